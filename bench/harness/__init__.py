@@ -1,0 +1,1 @@
+"""The benchmark's harness; ../run is its command."""
