@@ -66,12 +66,6 @@ bool dialect_supports(enum dialect dialect, enum access access)
     return dialect != DIALECT_UNKNOWN && dialects[dialect].infixes[access] != NULL;
 }
 
-static bool ends_with(struct bytes text, const char *suffix)
-{
-    size_t size = strlen(suffix);
-    return text.size >= size && memcmp(text.start + text.size - size, suffix, size) == 0;
-}
-
 /* Removes the number from the end of `text`. */
 static int32_t take_sequence(struct bytes *text)
 {
@@ -85,7 +79,7 @@ static int32_t take_sequence(struct bytes *text)
 
     /* Every infix ends in one dash or in an underscore, so a further dash is a minus sign. An
      * overflowed counter stays near INT32_MIN, which keeps a name like "job--0000000007" plain. */
-    if (number > INT32_MAX / 2 && (ends_with(*text, "--") || ends_with(*text, "_-"))) {
+    if (number > INT32_MAX / 2 && (text_ends_with(*text, "--") || text_ends_with(*text, "_-"))) {
         text->size--;
         return SEQUENCE_SPENT;
     }
@@ -104,7 +98,7 @@ static void parse_id(struct bytes stem, struct node_name *name)
 {
     const char *layout = dialects[name->dialect].layout;
     const char *infix = dialects[name->dialect].infixes[name->access];
-    if (stem.size != strlen(layout) + strlen(infix) || !ends_with(stem, infix))
+    if (stem.size != strlen(layout) + strlen(infix) || !text_ends_with(stem, infix))
         return;
 
     uint64_t halves[2] = {0, 0};
@@ -150,7 +144,7 @@ bool name_parse(const char *text, struct node_name *name)
     if (name->sequence == SEQUENCE_NONE)
         return false;
     for (size_t i = 0; i < sizeof markers / sizeof *markers; i++) {
-        if (ends_with(stem, markers[i].text)) {
+        if (text_ends_with(stem, markers[i].text)) {
             name->dialect = markers[i].dialect;
             name->access = markers[i].access;
             parse_id(stem, name);

@@ -36,6 +36,9 @@ int path_clean(const char *root, const char *typed, char out[PATH_SIZE], struct 
         return fault_set(fault, ZKL_EINVAL, "the path '" PATH_FORMAT "' must begin with a slash",
                          typed);
 
+    while (rest.size > 0 && rest.start[rest.size - 1] == '/')
+        rest = text_trim((struct bytes){rest.start, rest.size - 1});
+
     size_t length = strlen(root);
     memcpy(out, root, length + 1);
     while (rest.size > 0) {

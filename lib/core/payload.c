@@ -3,13 +3,16 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-struct bytes payload_identify(const char *host, long pid, const char *label, char out[PAYLOAD_SIZE])
+struct bytes payload_identify(const char *host, long pid, char out[PAYLOAD_SIZE])
 {
-    int size = snprintf(out, PAYLOAD_SIZE, "host=%.255s\npid=%ld\n", host, pid);
-    if (label)
-        size +=
-            snprintf(out + size, PAYLOAD_SIZE - (size_t)size, "label=%.*s\n", ZKL_MAX_DATA, label);
-    return (struct bytes){out, (size_t)size};
+    (void)snprintf(out, PAYLOAD_SIZE, "host=%.255s\npid=%ld\n", host, pid);
+    return text_of(out);
+}
+
+struct bytes payload_label(const char *identity, struct bytes label, char out[PAYLOAD_SIZE])
+{
+    (void)snprintf(out, PAYLOAD_SIZE, "%slabel=%.*s\n", identity, (int)label.size, label.start);
+    return text_of(out);
 }
 
 struct bytes payload_append(struct bytes data, const char *key, int64_t value,

@@ -22,11 +22,13 @@
 /* Room for the longest label, with the host, the pid and one appended number. */
 #define PAYLOAD_SIZE (ZKL_MAX_DATA + 512)
 
-/* Writes who we are. `host` and `label` (or NULL) are single lines. */
-struct bytes payload_identify(const char *host, long pid, const char *label,
-                              char out[PAYLOAD_SIZE]);
+/* Writes who we are. `host` is a single line. */
+struct bytes payload_identify(const char *host, long pid, char out[PAYLOAD_SIZE]);
 
-/* Writes what payload_identify() wrote, and one more line. */
+/* Writes what payload_identify() wrote, and a label, which is a single line. */
+struct bytes payload_label(const char *identity, struct bytes label, char out[PAYLOAD_SIZE]);
+
+/* Writes what either of those wrote, and one more line. */
 struct bytes payload_append(struct bytes data, const char *key, int64_t value,
                             char out[PAYLOAD_SIZE]);
 

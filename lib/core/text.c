@@ -33,6 +33,12 @@ bool text_equals(struct bytes text, const char *string)
            (text.size == 0 || memcmp(text.start, string, text.size) == 0);
 }
 
+bool text_ends_with(struct bytes text, const char *suffix)
+{
+    size_t size = strlen(suffix);
+    return text.size >= size && memcmp(text.start + text.size - size, suffix, size) == 0;
+}
+
 struct bytes text_take_until(struct bytes *text, char separator)
 {
     struct bytes taken = *text;

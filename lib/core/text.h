@@ -17,6 +17,7 @@ struct bytes {
 struct bytes text_of(const char *string);
 struct bytes text_trim(struct bytes text);
 bool text_equals(struct bytes text, const char *string);
+bool text_ends_with(struct bytes text, const char *suffix);
 
 /* Removes and returns what precedes `separator`, or everything if there is none. */
 struct bytes text_take_until(struct bytes *text, char separator);

@@ -1,0 +1,84 @@
+#include "core/gate.h"
+
+#include "core/claim.h"
+#include "core/queue.h"
+
+#define RECOUNT_INTERVAL (20 * MILLISECOND)
+#define LONGEST_PASSAGE SECOND
+
+/* The number of leases that follow the gate among its claim's tickets. */
+static size_t weight_of(const struct ticket *gate)
+{
+    const struct ticket *end = gate->claim->tickets + gate->claim->count;
+    const struct ticket *lease = gate + 1;
+    while (lease < end && lease->gate == gate)
+        lease++;
+    return (size_t)(lease - gate) - 1;
+}
+
+/* A numbered lease keeps its place without the gate. Leaving early lets a busy semaphore's waiters
+ * overlap their round trips, at the price that every session among them hears of each release. So
+ * it is done only where waits are short, or the next in the gate shares our watch. */
+static bool may_leave_early(const struct ticket *lease)
+{
+    if (lease->lane != LANE_WAITING || lease->queue->unnumbered || weight_of(lease->gate) > 1)
+        return false;
+    const struct habit *habit = queue_habit(lease->queue);
+    return habit->quick_permits || (habit->last_node > 0 && queue_next_is_local(lease->gate));
+}
+
+void gate_leave_if_through(struct ticket *lease)
+{
+    struct ticket *gate = lease->gate;
+    if (gate->lane != LANE_ADMITTED)
+        return;
+    const struct ticket *end = lease->claim->tickets + lease->claim->count;
+    bool is_last = lease + 1 == end || lease[1].gate != gate;
+    if (is_last && (lease->lane == LANE_ADMITTED || may_leave_early(lease)))
+        ticket_leave(gate);
+}
+
+static bool is_stuck_at(const struct ticket *gate)
+{
+    return gate->claim->state == CLAIM_WAITING && gate->rule->is_gate && gate->lane == LANE_WAITING;
+}
+
+static void on_count(const struct request *request, const struct reply *reply)
+{
+    struct ticket *gate = request->owner;
+    if (is_stuck_at(gate) && (size_t)reply->stat.children + weight_of(gate) > gate->rule->permits)
+        claim_fail_busy(gate->claim);
+}
+
+/* Asked only of a gate with a node, whose delete will be answered after this. */
+static void count_leases(struct ticket *gate)
+{
+    struct session *session = gate->session;
+    struct message message = {.operation = OP_EXISTS, .path = gate[1].rule->path};
+    if (gate->node == NODE_PRESENT && queue_is_ready(gate->queue))
+        wire_send(session, &message, on_count, gate);
+    timer_set(&session->agenda, &gate->claim->recount,
+              session->now + RECOUNT_INTERVAL + session->wire.round_trip);
+}
+
+static void on_recount(struct timer *timer)
+{
+    struct claim *claim = CONTAINER_OF(timer, struct claim, recount);
+    if (claim->cursor == claim->count || !is_stuck_at(&claim->tickets[claim->cursor]))
+        return;
+    struct ticket *gate = &claim->tickets[claim->cursor];
+    if (gate->blocked && claim->session->connected &&
+        claim->session->now - gate->since > LONGEST_PASSAGE)
+        claim_fail_busy(claim);
+    else
+        count_leases(gate);
+}
+
+bool gate_keeps_try_waiting(struct ticket *ticket)
+{
+    if (!is_stuck_at(ticket))
+        return false;
+    ticket->claim->recount.fire = on_recount;
+    count_leases(ticket);
+    return true;
+}

@@ -1,0 +1,14 @@
+/* A semaphore's gate: the mutex that its waiters pass, in order, to make their leases. */
+#ifndef CORE_GATE_H
+#define CORE_GATE_H
+
+#include "core/ticket.h"
+
+/* Gives the gate back as soon as `lease` allows. */
+void gate_leave_if_through(struct ticket *lease);
+
+/* A try is blocked at `ticket`. Whoever is in a gate may be only passing through, so there the try
+ * goes on waiting, briefly, for as long as a permit is free. */
+bool gate_keeps_try_waiting(struct ticket *ticket);
+
+#endif

@@ -1,0 +1,93 @@
+/* This session's tickets on one path, and what it knows of everybody else's. A queue exists only
+ * while it has something to do. */
+#ifndef CORE_QUEUE_H
+#define CORE_QUEUE_H
+
+#include "core/hash.h"
+#include "core/session.h"
+#include "core/ticket.h"
+
+enum recovery { RECOVERY_NONE, RECOVERY_DUE, RECOVERY_ASKING };
+enum renewal { RENEWAL_NONE, RENEWAL_DUE, RENEWAL_ASKING, RENEWAL_PAUSED };
+enum terms { TERMS_UNCHECKED, TERMS_ASKING, TERMS_AGREED };
+
+struct queue {
+    struct session *session;
+    struct task task;
+    uint16_t permits;
+    bool unnumbered; /* kazoo's leases */
+
+    struct ticket *lanes[LANE_NONE];
+    size_t sizes[LANE_NONE];
+    size_t writers[LANE_NONE];
+    struct ticket *unjudged; /* the first waiter that has not been told that it is blocked */
+
+    /* Numbers compare only within one life of the parent, which may end whenever we have no node
+     * in it. So the view is forgotten then, and listings asked for in an earlier epoch with it. */
+    size_t live; /* tickets whose create is sent and whose delete is not */
+    struct view view;
+    uint32_t epoch;
+    uint32_t edition;   /* of the view's array */
+    int32_t last_place; /* of our newest node */
+
+    struct watcher watcher; /* on what the first waiter waits for */
+    bool outdated;          /* that went, so others ahead may have gone too */
+    bool doubted;           /* somebody deleted a node of ours */
+    uint64_t listed;        /* the step that brought the view */
+    uint64_t handover;      /* the latest step in which a holder here let go */
+
+    unsigned requests; /* in flight, and among them: */
+    unsigned surveys;
+    unsigned strays;
+    unsigned parents;
+
+    enum recovery recovery;
+    enum renewal renewal;
+    struct timer renewal_pause;
+    enum terms terms;
+    bool parent_missing;
+    struct reply parent_refusal; /* why it could not be made; status and code only */
+
+    UT_hash_handle hh;
+    char path[];
+};
+
+/* Finds or makes the queue for a ticket that is about to join. */
+struct queue *queue_for(const struct ticket *ticket, struct fault *fault);
+
+void queue_wake(struct queue *queue);
+void queue_move(struct ticket *ticket, enum lane lane);
+void queue_set_access(struct ticket *ticket, enum access access);
+void queue_count_live(struct queue *queue, int change);
+void queue_fail_lane(struct queue *queue, enum lane lane, const struct fault *fault);
+
+/* Whether tickets may send: the session is connected, and knows which nodes it has here. */
+bool queue_is_ready(const struct queue *queue);
+
+/* Whether the very next node after the ticket's is also this session's. */
+bool queue_next_is_local(const struct ticket *ticket);
+
+struct habit *queue_habit(struct queue *queue);
+
+/* Our create made the node with this number. */
+void queue_placed(struct queue *queue, int32_t sequence);
+
+/* A holder here lets go. The next waiter, if nothing else is in its way, need not wait for that. */
+void queue_hand_over(struct queue *queue);
+
+void queue_forget(struct queue *queue);
+
+/* Somebody deleted a node of ours, and maybe the parent: what we inferred must be checked. */
+void queue_doubt(struct queue *queue);
+
+/* Deletes a node of this session that no ticket owns. */
+void queue_delete_stray(struct queue *queue, const char *name);
+
+/* Requests of the queue's own. Their handlers begin with queue_answered(). */
+struct request *queue_send(struct queue *queue, const struct message *message, reply_fn *on_reply);
+struct queue *queue_answered(const struct request *request);
+
+void queue_disconnected(struct queue *queue);
+void queue_expired(struct queue *queue);
+
+#endif

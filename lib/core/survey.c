@@ -1,0 +1,291 @@
+#include "core/survey.h"
+
+#include "core/claim.h"
+#include "core/payload.h"
+#include "core/tenure.h"
+
+#include <utlist.h>
+
+/* Asking after one node costs about as much as this many names in a listing. */
+#define NAMES_PER_PROBE 32
+
+static void fail_waiters(struct queue *queue, const struct reply *reply, const char *verb)
+{
+    struct fault fault;
+    fault_from_reply(&fault, reply, verb, queue->path);
+    queue_fail_lane(queue, LANE_WAITING, &fault);
+}
+
+/* Listings ------------------------------------------------------------------------------------ */
+
+static void reconcile(struct queue *queue, struct view *listing)
+{
+    static const enum lane lanes[] = {LANE_LEAVING, LANE_ADMITTED, LANE_WAITING};
+    for (size_t i = 0; i < sizeof lanes / sizeof *lanes; i++) {
+        struct ticket *ticket;
+        struct ticket *next;
+        DL_FOREACH_SAFE (queue->lanes[lanes[i]], ticket, next)
+            ticket_reconcile(ticket, listing);
+    }
+    for (size_t i = 0; i < listing->own_count; i++) {
+        if (listing->own[i].presence == PRESENT)
+            queue_delete_stray(queue, listing->own[i].text);
+    }
+}
+
+/* If the parent was deleted by force and made again, numbers that looked adjacent were not. */
+static void unseat_usurpers(struct queue *queue, struct view *listing)
+{
+    struct ticket *ticket;
+    struct ticket *next;
+    DL_FOREACH_SAFE (queue->lanes[LANE_ADMITTED], ticket, next) {
+        struct rival *nearest;
+        if (ticket->access != ACCESS_PERMIT &&
+            view_count_ahead(listing, ticket_place(ticket), ticket->access, &nearest) > 0)
+            ticket_vanished(ticket);
+    }
+}
+
+static void install(struct queue *queue, const struct view *listing)
+{
+    view_clear(&queue->view);
+    queue->view = *listing;
+    queue->edition++;
+    queue->listed = queue->session->step;
+    queue->outdated = false;
+}
+
+static void absorb(struct queue *queue, const struct reply *reply)
+{
+    struct view listing;
+    if (!view_load(&listing, reply, queue->session->id, queue->unnumbered)) {
+        wire_break(queue->session);
+        return;
+    }
+    reconcile(queue, &listing);
+    if (queue->doubted)
+        unseat_usurpers(queue, &listing);
+    queue->doubted = false;
+
+    /* Only a node of ours in the listing ties it to the parent that later nodes will have. */
+    const struct ticket *first = queue->lanes[LANE_WAITING];
+    if (queue->lanes[LANE_ADMITTED] || (first && first->node == NODE_PRESENT))
+        install(queue, &listing);
+    else
+        view_clear(&listing);
+}
+
+/* Without a listing nothing can be granted, and nodes whose create went unanswered stay unknown. */
+static void listing_refused(struct queue *queue, const struct reply *reply)
+{
+    struct view nothing = EMPTY_VIEW;
+    struct ticket *ticket;
+    struct ticket *next;
+    fail_waiters(queue, reply, "list");
+    queue->doubted = false;
+    DL_FOREACH_SAFE (queue->lanes[LANE_LEAVING], ticket, next) {
+        if (ticket->node == NODE_UNSURE)
+            ticket_reconcile(ticket, &nothing);
+    }
+}
+
+static void take_listing(struct queue *queue, const struct reply *reply)
+{
+    if (reply->status == STATUS_OK || reply->status == STATUS_NO_NODE)
+        absorb(queue, reply);
+    else
+        listing_refused(queue, reply);
+}
+
+static void on_listing(const struct request *request, const struct reply *reply)
+{
+    struct queue *queue = queue_answered(request);
+    queue->surveys--;
+    if (request->note.epoch == queue->epoch)
+        take_listing(queue, reply);
+}
+
+void survey_list(struct queue *queue)
+{
+    struct message message = {.operation = OP_LIST, .path = queue->path};
+    struct request *request = queue_send(queue, &message, on_listing);
+    queue->surveys++;
+    if (request)
+        request->note.epoch = queue->epoch;
+}
+
+void survey_ensure(struct queue *queue)
+{
+    if (queue->surveys == 0)
+        survey_list(queue);
+}
+
+/* Recovery ------------------------------------------------------------------------------------ */
+
+static void on_recovered(const struct request *request, const struct reply *reply)
+{
+    struct queue *queue = queue_answered(request);
+    take_listing(queue, reply);
+    if (queue->session->wire.broken)
+        return;
+    queue->recovery = RECOVERY_NONE;
+    for (enum lane lane = 0; lane < LANE_NONE; lane++) {
+        struct ticket *ticket;
+        DL_FOREACH (queue->lanes[lane], ticket) {
+            ticket_advance(ticket);
+            claim_wake(ticket->claim);
+        }
+    }
+}
+
+static bool has_unanswered_create(const struct queue *queue)
+{
+    for (enum lane lane = 0; lane < LANE_NONE; lane++) {
+        const struct ticket *ticket;
+        DL_FOREACH (queue->lanes[lane], ticket) {
+            if (ticket->node == NODE_UNSURE || ticket->wants_heir)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* A create from the old connection may still be on its way to the log. A write that does nothing
+ * goes through the same pipeline, so the listing behind it shows the create if anything will. */
+void survey_recover(struct queue *queue)
+{
+    struct session *session = queue->session;
+    if (has_unanswered_create(queue)) {
+        struct message barrier = {.operation = OP_DELETE,
+                                  .path = wire_path(session, queue->path, "barrier"),
+                                  .version = IMPOSSIBLE_VERSION};
+        wire_send(session, &barrier, NULL, NULL);
+    }
+    queue->recovery = RECOVERY_ASKING;
+    queue_send(queue, &(struct message){.operation = OP_LIST, .path = queue->path}, on_recovered);
+}
+
+/* Probes -------------------------------------------------------------------------------------- */
+
+/* Tells a writer from the read node that may have replaced it in the view. */
+static uint32_t probe_index(const struct queue *queue, const struct rival *rival)
+{
+    return 2 * (uint32_t)(rival - queue->view.rivals) + (rival->name.access == ACCESS_SHARED);
+}
+
+static void on_probe(const struct request *request, const struct reply *reply)
+{
+    struct queue *queue = queue_answered(request);
+    queue->surveys--;
+    if (reply->status != STATUS_NO_NODE || request->note.epoch != queue->edition)
+        return;
+    struct rival *rival = &queue->view.rivals[request->note.index / 2];
+    if (rival->presence == PRESENT && probe_index(queue, rival) == request->note.index)
+        view_remove(rival);
+}
+
+static void probe(struct queue *queue, const struct rival *rival)
+{
+    struct message message = {.operation = OP_EXISTS,
+                              .path = wire_path(queue->session, queue->path, rival->text)};
+    struct request *request = queue_send(queue, &message, on_probe);
+    queue->surveys++;
+    if (request) {
+        request->note.epoch = queue->edition;
+        request->note.index = probe_index(queue, rival);
+    }
+}
+
+/* At the front of a long queue, it is cheaper to ask after the few ahead than to list them all. */
+static void refresh(struct ticket *ticket, const struct rival *nearest, size_t count)
+{
+    struct queue *queue = ticket->queue;
+    size_t length = queue->view.count - queue->view.front + queue->live;
+    queue->outdated = false;
+    if (count * NAMES_PER_PROBE > length) {
+        survey_list(queue);
+        return;
+    }
+    tenure_watch(ticket);
+    for (const struct rival *rival = &queue->view.rivals[queue->view.front]; rival <= nearest;
+         rival++) {
+        if (rival_obstructs(rival, ticket_place(ticket), ticket->access))
+            probe(queue, rival);
+    }
+}
+
+/* The watch ----------------------------------------------------------------------------------- */
+
+static void rival_went(struct queue *queue, const char *name)
+{
+    struct rival *rival = view_find(&queue->view, name);
+    if (!rival)
+        return;
+    view_remove(rival);
+    queue->outdated = true;
+}
+
+static void read_rival(struct queue *queue, const char *name, const struct reply *reply)
+{
+    const struct rival *rival = view_find(&queue->view, name);
+    if (rival && rival->name.ours && rival->name.access == ACCESS_EXCLUSIVE &&
+        payload_number(reply->data, KEY_HELD) == reply->stat.czxid)
+        view_remove_ahead_of(&queue->view, rival);
+}
+
+static void on_watched(struct watcher *watcher, const struct message *read,
+                       const struct reply *reply)
+{
+    struct queue *queue = CONTAINER_OF(watcher, struct queue, watcher);
+    const char *name = strrchr(read->path, '/') + 1;
+    queue_wake(queue);
+    if (read->operation == OP_LIST)
+        take_listing(queue, reply);
+    else if (reply->status == STATUS_OK)
+        read_rival(queue, name, reply);
+    else if (reply->status == STATUS_NO_NODE)
+        rival_went(queue, name);
+    else
+        fail_waiters(queue, reply, "read the node ahead in");
+}
+
+static void on_changed(struct watcher *watcher, enum change change, const char *path)
+{
+    struct queue *queue = CONTAINER_OF(watcher, struct queue, watcher);
+    struct ticket *first = queue->lanes[LANE_WAITING];
+    queue_wake(queue);
+    if (change == CHANGE_DELETED)
+        rival_went(queue, strrchr(path, '/') + 1);
+    else if (change == CHANGE_DATA && first && first->node == NODE_PRESENT)
+        tenure_watch(first); /* most likely a mark, so that our turn is next */
+}
+
+const struct watcher_calls survey_watcher_calls = {on_watched, on_changed};
+
+void survey_wait_for(struct ticket *ticket, const struct rival *nearest, size_t count)
+{
+    struct queue *queue = ticket->queue;
+    struct session *session = queue->session;
+    if (queue->surveys > 0 && queue->listed != session->step)
+        return;
+
+    if (ticket->access == ACCESS_PERMIT) {
+        watcher_start(session, &queue->watcher, OP_LIST, queue->path);
+    } else if (nearest->presence == UNKNOWN_HEIR) {
+        survey_list(queue);
+    } else if (queue->outdated && count > 1) {
+        refresh(ticket, nearest, count);
+    } else {
+        queue->outdated = false;
+        watcher_start(session, &queue->watcher, OP_GET,
+                      wire_path(session, queue->path, nearest->text));
+        if (count == 1 && nearest->name.ours)
+            tenure_watch(ticket); /* then its going is all that we need to hear */
+    }
+}
+
+void survey_stop_waiting(struct queue *queue)
+{
+    watcher_stop(&queue->watcher);
+    queue->outdated = false;
+}

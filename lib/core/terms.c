@@ -1,0 +1,119 @@
+#include "core/terms.h"
+
+#include "core/path.h"
+#include "core/payload.h"
+
+#include <stdio.h>
+
+struct bytes terms_limit_text(unsigned permits, char out[LIMIT_SIZE])
+{
+    (void)snprintf(out, LIMIT_SIZE, "%u", (uint16_t)permits);
+    return text_of(out);
+}
+
+/* A plain lock has no permits in its terms, and admits one. */
+void terms_limits_differ(struct fault *fault, const struct rule *rule, unsigned theirs)
+{
+    if (theirs == 0 || rule->permits == 0)
+        fault_set(fault, ZKL_EPERMITS, PATH_FORMAT " is in use both as a lock and as a semaphore",
+                  rule->path);
+    else
+        fault_set(fault, ZKL_EPERMITS, PATH_FORMAT " is in use with %u permits, not %u", rule->path,
+                  theirs, rule->permits);
+}
+
+static void peer_is_blind(struct fault *fault, const struct rule *rule, enum dialect theirs)
+{
+    fault_set(fault, ZKL_EDIALECT,
+              "a peer on " PATH_FORMAT " cannot see this lock; set the dialect %s", rule->path,
+              dialect_name(theirs));
+}
+
+/* A blind peer counts wherever it stands, since it will not wait for us. Of two limits, the one
+ * that came first is right. */
+bool terms_conflict(const struct ticket *ticket, struct fault *fault)
+{
+    const struct view *view = &ticket->queue->view;
+    const struct rule *rule = ticket->rule;
+    unsigned blind = view->dialects & ~(1U << rule->dialect);
+    unsigned limit =
+        rule->permits ? view_other_limit(view, ticket_place(ticket), rule->permits) : 0;
+    if (blind)
+        peer_is_blind(fault, rule, (enum dialect)__builtin_ctz(blind));
+    else if (limit)
+        terms_limits_differ(fault, rule, limit);
+    return blind || limit;
+}
+
+static void conclude(struct queue *queue, const struct fault *fault)
+{
+    queue->terms = fault->code == ZKL_OK ? TERMS_AGREED : TERMS_UNCHECKED;
+    if (fault->code != ZKL_OK)
+        queue_fail_lane(queue, LANE_WAITING, fault);
+}
+
+static void state_limit(struct queue *queue, int32_t version)
+{
+    char limit[LIMIT_SIZE];
+    struct message message = {.operation = OP_SET,
+                              .path = queue->path,
+                              .data = terms_limit_text(queue->permits, limit),
+                              .version = version};
+    wire_send(queue->session, &message, NULL, NULL);
+}
+
+/* kazoo keeps the limit as the data of the leases' parent. */
+static void on_kazoo_parent(const struct request *request, const struct reply *reply)
+{
+    struct queue *queue = queue_answered(request);
+    const struct ticket *first = queue->lanes[LANE_WAITING];
+    struct fault fault = {ZKL_OK};
+    int64_t limit = text_to_number(text_trim(reply->data));
+    if (first && limit >= 0 && limit != queue->permits)
+        terms_limits_differ(&fault, first->rule, (unsigned)limit);
+    if (reply->status == STATUS_OK &&
+        (reply->data.size == 0 || text_equals(reply->data, PAYLOAD_PARENT)))
+        state_limit(queue, reply->stat.version);
+    conclude(queue, &fault);
+}
+
+/* Curator's layout lies a level down, where nodes in the semaphore's own path would not be seen. */
+static void on_curator_parent(const struct request *request, const struct reply *reply)
+{
+    struct queue *queue = queue_answered(request);
+    const struct ticket *first = queue->lanes[LANE_WAITING];
+    struct fault fault = {ZKL_OK};
+    for (size_t i = 0; first && i < reply->child_count; i++) {
+        struct node_name name;
+        bool contender = name_parse(reply->children[i], &name);
+        if (contender && name.dialect != DIALECT_UNKNOWN)
+            terms_limits_differ(&fault, first->rule, 0);
+        else if (name.dialect == DIALECT_KAZOO)
+            peer_is_blind(&fault, first->rule, DIALECT_KAZOO);
+    }
+    conclude(queue, &fault);
+}
+
+static void list_semaphore(struct queue *gate)
+{
+    char path[PATH_SIZE];
+    *(char *)mempcpy(path, gate->path, strlen(gate->path) - strlen(CURATOR_GATE)) = '\0';
+    queue_send(gate, &(struct message){.operation = OP_LIST, .path = path}, on_curator_parent);
+}
+
+bool terms_are_checked(const struct ticket *ticket)
+{
+    struct queue *queue = ticket->queue;
+    bool curator_gate = ticket->rule->is_gate && ticket->rule->dialect == DIALECT_CURATOR;
+    if (!curator_gate && !queue->unnumbered)
+        return true;
+    if (queue->terms == TERMS_UNCHECKED) {
+        queue->terms = TERMS_ASKING;
+        if (curator_gate)
+            list_semaphore(queue);
+        else
+            queue_send(queue, &(struct message){.operation = OP_GET, .path = queue->path},
+                       on_kazoo_parent);
+    }
+    return queue->terms == TERMS_AGREED;
+}
