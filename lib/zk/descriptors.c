@@ -1,0 +1,74 @@
+#include "zk/descriptors.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+void descriptors_before_open(struct free_descriptors *candidates)
+{
+    int *numbers = candidates->numbers;
+    size_t room = sizeof candidates->numbers / sizeof *numbers;
+    int next = eventfd(0, EFD_CLOEXEC);
+    for (candidates->count = 0; next >= 0;) {
+        numbers[candidates->count++] = next;
+        next = candidates->count < room ? fcntl(next, F_DUPFD_CLOEXEC, 0) : -1;
+    }
+    for (size_t i = 0; i < candidates->count; i++)
+        close(numbers[i]);
+}
+
+static bool is_like_the_pipe(int descriptor)
+{
+    struct stat status;
+    return fcntl(descriptor, F_GETFD) == 0 && (fcntl(descriptor, F_GETFL) & O_NONBLOCK) &&
+           fstat(descriptor, &status) == 0 && S_ISFIFO(status.st_mode);
+}
+
+/* If another thread has just made such a pipe too, both are left alone: a child that inherits ours
+ * comes to no harm, while one that misses the program's might. */
+void descriptors_after_open(const struct free_descriptors *candidates)
+{
+    int ends[2];
+    size_t found = 0;
+    for (size_t i = 0; i < candidates->count; i++) {
+        if (is_like_the_pipe(candidates->numbers[i]) && found++ < 2)
+            ends[found - 1] = candidates->numbers[i];
+    }
+    for (size_t i = 0; found == 2 && i < found; i++)
+        fcntl(ends[i], F_SETFD, FD_CLOEXEC);
+}
+
+/* Since 3.6 a handle begins with a pointer to its zsock_t, which is a public type. */
+static int socket_of(zhandle_t *handle)
+{
+    const volatile zsock_t *socket = *(zsock_t **)(void *)handle;
+    return socket->sock;
+}
+
+/* The I/O thread may close the socket at any time, and the program reuse its number. */
+static bool leads_to(int socket, const struct address *server)
+{
+    struct sockaddr_storage peer;
+    socklen_t size = sizeof peer;
+    return getpeername(socket, (struct sockaddr *)&peer, &size) == 0 &&
+           address_matches(server, (struct sockaddr *)&peer, size);
+}
+
+void descriptors_protect_socket(zhandle_t *handle, const struct address *server)
+{
+    int socket = socket_of(handle);
+    if (leads_to(socket, server))
+        fcntl(socket, F_SETFD, FD_CLOEXEC);
+}
+
+int descriptors_borrow_socket(zhandle_t *handle, const struct address *server)
+{
+    int socket = socket_of(handle);
+    int copy = fcntl(socket, F_DUPFD_CLOEXEC, 0);
+    if (copy < 0 || (leads_to(copy, server) && socket_of(handle) == socket))
+        return copy;
+    close(copy);
+    return -1;
+}

@@ -1,0 +1,62 @@
+#include "zk/handle.h"
+
+#include "zk/descriptors.h"
+
+#include <errno.h>
+#include <string.h>
+
+int handle_check_support(const struct security *security, struct fault *fault)
+{
+    if (security->credentials[CREDENTIAL_TLS_CA])
+        return fault_set(fault, ZKL_ENOTSUP, "the linked ZooKeeper client was built without TLS");
+    if (security->credentials[CREDENTIAL_SASL_MECHANISM])
+        return fault_set(fault, ZKL_ENOTSUP, "the linked ZooKeeper client was built without SASL");
+    return ZKL_OK;
+}
+
+/* Defect: the client logs to stderr unless it has a callback, and the callback has no context. */
+static void discard_log(const char *message)
+{
+    (void)message;
+}
+
+zhandle_t *handle_open(const struct link_plan *plan, watcher_fn watcher, void *context,
+                       struct fault *fault)
+{
+    clientid_t resume = {.client_id = (int64_t)plan->session.id};
+    memcpy(resume.passwd, plan->session.password, sizeof resume.passwd);
+
+    /* Defects: the client wants a port and no brackets, and a relative path escapes its chroot. It
+     * gets one numeric address, and we apply the chroot ourselves. */
+    struct free_descriptors candidates;
+    descriptors_before_open(&candidates);
+    zhandle_t *handle = zookeeper_init2(
+        plan->address.text, watcher, (int)(plan->timeout / MILLISECOND),
+        resume.client_id ? &resume : NULL, context, ZOO_NO_LOG_CLIENTENV, discard_log);
+    if (!handle) {
+        fault_set(fault, ZKL_EUNAVAILABLE, "cannot connect to %s: %s", plan->address.text,
+                  strerrordesc_np(errno));
+        return NULL;
+    }
+    descriptors_after_open(&candidates);
+
+    /* Defect: by default it resolves the address again on every turn of its I/O loop. */
+    zoo_set_servers_resolution_delay(handle, -1);
+    return handle;
+}
+
+/* Defect: between two attempts zoo_add_auth() stores nothing. The next link tries again. */
+bool handle_authenticate(zhandle_t *handle, const struct link_plan *plan)
+{
+    const char *digest = plan->security->credentials[CREDENTIAL_DIGEST];
+    return !digest ||
+           zoo_add_auth(handle, "digest", digest, (int)strlen(digest), NULL, NULL) == ZOK;
+}
+
+int handle_approve(zhandle_t *handle, const struct link_plan *plan, struct fault *fault)
+{
+    (void)handle;
+    (void)plan;
+    (void)fault;
+    return ZKL_OK;
+}

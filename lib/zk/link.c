@@ -1,0 +1,220 @@
+#include "zk/link.h"
+
+#include "zk/descriptors.h"
+#include "zk/handle.h"
+#include "zk/link_state.h"
+#include "zk/request_id.h"
+
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define NO_SUCH_SESSION (-1)
+#define POLL_MICROSECONDS 250
+#define POLLS_TO_ABANDON 400
+#define POLLS_TO_END 2000
+#define FAREWELL_MILLISECONDS 1000
+
+static void end(struct link *link, enum link_end how, const struct fault *why)
+{
+    link->ended = true;
+    link->calls->on_end(link->context, how, why);
+}
+
+bool link_survives(struct link *link, int code)
+{
+    struct fault why;
+    const char *server = link->plan.address.text;
+    if (link->ended)
+        return false;
+    if (code == ZAUTHFAILED || code == ZSESSIONCLOSEDREQUIRESASLAUTH) {
+        fault_set(&why, ZKL_EAUTH, "%s %s (ZooKeeper code %d)", server,
+                  code == ZAUTHFAILED ? "rejected the credentials" : "requires authentication",
+                  code);
+        end(link, LINK_REFUSED, &why);
+    } else if ((code < ZOK && code > ZAPIERROR) || code == ZCLOSING || code == ZSESSIONEXPIRED ||
+               code == ZSESSIONMOVED || code == ZTHROTTLEDOP || code == ZNOTREADONLY) {
+        /* Whatever became of the request, recovery on the next connection finds out. */
+        fault_set(&why, ZKL_EUNAVAILABLE, "%s %s the connection (ZooKeeper code %d)", server,
+                  link->connected ? "dropped" : "refused", code);
+        end(link, LINK_BROKEN, &why);
+    }
+    return !link->ended;
+}
+
+static volatile int64_t *session_id_of(const struct link *link)
+{
+    return &((clientid_t *)zoo_client_id(link->handle))->client_id;
+}
+
+static void on_connected(struct link *link)
+{
+    struct fault why;
+    struct session_key session = {.id = (uint64_t)*session_id_of(link)};
+    memcpy(session.password, zoo_client_id(link->handle)->passwd, sizeof session.password);
+
+    /* The handle reconnects by itself, and would take the session back from its successor. */
+    *session_id_of(link) = NO_SUCH_SESSION;
+    descriptors_protect_socket(link->handle, &link->plan.address);
+    link->connected = true;
+    if (handle_approve(link->handle, &link->plan, &why) != ZKL_OK)
+        end(link, LINK_REFUSED, &why);
+    else
+        link->calls->on_connected(link->context, link, &session,
+                                  milliseconds(zoo_recv_timeout(link->handle)));
+}
+
+static void on_session_event(struct link *link, int state)
+{
+    pthread_mutex_lock(&link->opening);
+    pthread_mutex_unlock(&link->opening);
+    if (state == ZOO_CONNECTED_STATE && !link->connected) {
+        on_connected(link);
+    } else if (state == ZOO_EXPIRED_SESSION_STATE && !link->connected) {
+        struct fault why;
+        fault_set(&why, ZKL_ELOST, "%s says that the session has expired", link->plan.address.text);
+        end(link, LINK_EXPIRED, &why);
+    } else {
+        link_survives(link, state == ZOO_AUTH_FAILED_STATE ? ZAUTHFAILED : ZCONNECTIONLOSS);
+    }
+}
+
+void link_on_event(zhandle_t *handle, int type, int state, const char *path, void *context)
+{
+    (void)handle;
+    struct link *link = context;
+    if (link->ended)
+        return;
+    if (type == ZOO_SESSION_EVENT)
+        on_session_event(link, state);
+    else if (type == ZOO_DELETED_EVENT)
+        link->calls->on_change(link->context, CHANGE_DELETED, path);
+    else if (type == ZOO_CHANGED_EVENT)
+        link->calls->on_change(link->context, CHANGE_DATA, path);
+    else if (type == ZOO_CHILD_EVENT)
+        link->calls->on_change(link->context, CHANGE_CHILDREN, path);
+    else if (type == ZOO_CREATED_EVENT)
+        link->calls->on_change(link->context, CHANGE_CREATED, path);
+}
+
+static void on_probe(int code, const struct Stat *stat, const void *context)
+{
+    (void)stat;
+    link_survives((struct link *)context, code);
+}
+
+/* Defect: a first connection that fails raises no event. It does fail the requests that wait. */
+static bool send_probe(struct link *link)
+{
+    request_id_take(link->handle);
+    int code = zoo_aexists(link->handle, "/", 0, on_probe, link);
+    request_id_done();
+    return code == ZOK || is_unrecoverable(link->handle) != ZOK; /* which does raise one */
+}
+
+static void set_acl(struct link *link)
+{
+    const struct security *security = link->plan.security;
+    for (size_t i = 0; i < security->acl_count; i++) {
+        const struct acl_entry *entry = &security->acl[i];
+        link->acl_entries[i] =
+            (struct ACL){entry->permissions, {(char *)entry->scheme, (char *)entry->id}};
+    }
+    link->acl = (struct ACL_vector){(int32_t)security->acl_count, link->acl_entries};
+}
+
+static void destroy(struct link *link)
+{
+    if (link->handle)
+        zookeeper_close(link->handle);
+    pthread_mutex_destroy(&link->opening);
+    explicit_bzero(link, sizeof *link);
+    free(link);
+}
+
+struct link *link_open(const struct link_plan *plan, const struct link_calls *calls, void *context,
+                       struct fault *fault)
+{
+    struct link *link = malloc(sizeof *link);
+    if (!link) {
+        fault_no_memory(fault);
+        return NULL;
+    }
+    *link = (struct link){
+        .plan = *plan, .calls = calls, .context = context, .opening = PTHREAD_MUTEX_INITIALIZER};
+    set_acl(link);
+
+    pthread_mutex_lock(&link->opening);
+    link->handle = handle_open(&link->plan, link_on_event, link, fault);
+    bool started = link->handle &&
+                   (handle_authenticate(link->handle, plan) || is_unrecoverable(link->handle)) &&
+                   send_probe(link);
+    if (link->handle && !started)
+        link->connected = true; /* so that a connection made after all ends the link */
+    pthread_mutex_unlock(&link->opening);
+    if (started)
+        return link;
+
+    if (link->handle) {
+        fault_set(fault, ZKL_EUNAVAILABLE, "%s refused the connection", plan->address.text);
+        link_abandon(link);
+    } else {
+        destroy(link);
+    }
+    return NULL;
+}
+
+/* The state is read before the id. The I/O thread writes the id only while it is associating, and
+ * any later handshake compares the server's answer with the id, and fails. */
+static bool may_speak_for_session(struct link *link)
+{
+    int state = zoo_state(link->handle);
+    atomic_thread_fence(memory_order_seq_cst);
+    return state == ZOO_CONNECTED_STATE || state == ZOO_ASSOCIATING_STATE ||
+           *session_id_of(link) != NO_SUCH_SESSION;
+}
+
+static void sever(struct link *link)
+{
+    *session_id_of(link) = NO_SUCH_SESSION;
+    int socket = descriptors_borrow_socket(link->handle, &link->plan.address);
+    if (socket >= 0) {
+        shutdown(socket, SHUT_RDWR);
+        close(socket);
+    }
+}
+
+/* zookeeper_close() ends the session if it finds the handle connected, which would hand our locks
+ * to others with no warning. So first the handle loses its socket and its right to resume.
+ * Defect: it also loses, and leaks, completions that are in flight; those get a while to fail. */
+void link_abandon(struct link *link)
+{
+    sever(link);
+    for (unsigned polls = 0;
+         may_speak_for_session(link) || (link->in_flight > 0 && polls < POLLS_TO_ABANDON);
+         polls++) {
+        usleep(POLL_MICROSECONDS);
+        sever(link);
+    }
+    destroy(link);
+}
+
+/* Defect: zookeeper_close() takes any reply for the answer to its own request and resets the
+ * connection, on which the server may drop that request and keep the nodes. A copy of the socket
+ * keeps the connection open until the server, having closed the session, ends it. */
+void link_end_session(struct link *link)
+{
+    for (unsigned polls = 0; link->in_flight > 0 && polls < POLLS_TO_END; polls++)
+        usleep(POLL_MICROSECONDS);
+    struct pollfd socket = {descriptors_borrow_socket(link->handle, &link->plan.address), POLLIN,
+                            0};
+    destroy(link);
+    if (socket.fd < 0)
+        return;
+
+    char unread[4096];
+    for (int wait = 0; poll(&socket, 1, wait) > 0 && read(socket.fd, unread, sizeof unread) > 0;)
+        wait = FAREWELL_MILLISECONDS;
+    close(socket.fd);
+}
