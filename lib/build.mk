@@ -1,0 +1,130 @@
+# The library. The core is built apart, since the unit tests and the simulator link it alone.
+LIB_CPPFLAGS = $(AM_CPPFLAGS) -I$(top_srcdir)/lib
+
+noinst_LTLIBRARIES += libcore.la
+libcore_la_CPPFLAGS = $(LIB_CPPFLAGS)
+libcore_la_SOURCES = \
+	lib/core/admission.c \
+	lib/core/admission.h \
+	lib/core/agenda.c \
+	lib/core/agenda.h \
+	lib/core/claim.c \
+	lib/core/claim.h \
+	lib/core/ensemble.c \
+	lib/core/ensemble.h \
+	lib/core/errand.c \
+	lib/core/errand.h \
+	lib/core/fault.c \
+	lib/core/fault.h \
+	lib/core/gate.c \
+	lib/core/gate.h \
+	lib/core/habit.c \
+	lib/core/habit.h \
+	lib/core/hash.h \
+	lib/core/heartbeat.c \
+	lib/core/heartbeat.h \
+	lib/core/instant.h \
+	lib/core/lease.c \
+	lib/core/lease.h \
+	lib/core/lookout.c \
+	lib/core/lookout.h \
+	lib/core/message.h \
+	lib/core/name.c \
+	lib/core/name.h \
+	lib/core/parent.c \
+	lib/core/parent.h \
+	lib/core/path.c \
+	lib/core/path.h \
+	lib/core/payload.c \
+	lib/core/payload.h \
+	lib/core/queue.c \
+	lib/core/queue.h \
+	lib/core/renewal.c \
+	lib/core/renewal.h \
+	lib/core/session.c \
+	lib/core/session.h \
+	lib/core/survey.c \
+	lib/core/survey.h \
+	lib/core/tenure.c \
+	lib/core/tenure.h \
+	lib/core/terms.c \
+	lib/core/terms.h \
+	lib/core/text.c \
+	lib/core/text.h \
+	lib/core/ticket.c \
+	lib/core/ticket.h \
+	lib/core/view.c \
+	lib/core/view.h \
+	lib/core/watch.c \
+	lib/core/watch.h \
+	lib/core/wire.c \
+	lib/core/wire.h
+
+lib_LTLIBRARIES += libzklock.la
+libzklock_la_CPPFLAGS = $(LIB_CPPFLAGS) $(ZOOKEEPER_CFLAGS)
+libzklock_la_SOURCES = \
+	lib/zk/address.c \
+	lib/zk/address.h \
+	lib/zk/client_api.h \
+	lib/zk/descriptors.c \
+	lib/zk/descriptors.h \
+	lib/zk/exchange.c \
+	lib/zk/handle.c \
+	lib/zk/handle.h \
+	lib/zk/link.c \
+	lib/zk/link.h \
+	lib/zk/link_state.h \
+	lib/zk/request_id.c \
+	lib/zk/request_id.h \
+	lib/zk/security.c \
+	lib/zk/security.h \
+	lib/runtime/alarm.c \
+	lib/runtime/alarm.h \
+	lib/runtime/call.c \
+	lib/runtime/call.h \
+	lib/runtime/client.c \
+	lib/runtime/client.h \
+	lib/runtime/connector.c \
+	lib/runtime/connector.h \
+	lib/runtime/courier.c \
+	lib/runtime/courier.h \
+	lib/runtime/error.c \
+	lib/runtime/error.h \
+	lib/runtime/log.c \
+	lib/runtime/log.h \
+	lib/runtime/resolver.c \
+	lib/runtime/resolver.h \
+	lib/runtime/system.c \
+	lib/runtime/system.h \
+	lib/api/acquire.c \
+	lib/api/client.c \
+	lib/api/config.c \
+	lib/api/config.h \
+	lib/api/events.c \
+	lib/api/events.h \
+	lib/api/hold.c \
+	lib/api/hold.h \
+	lib/api/lock.c \
+	lib/api/lock.h \
+	lib/api/lockset.c \
+	lib/api/mutex.c \
+	lib/api/observer.c \
+	lib/api/owners.c \
+	lib/api/owners.h \
+	lib/api/release.c \
+	lib/api/result.c \
+	lib/api/semaphore.c \
+	lib/api/statistics.c \
+	lib/api/statistics.h \
+	lib/api/stripe.c
+libzklock_la_LIBADD = libcore.la $(ZOOKEEPER_LIBS)
+EXTRA_libzklock_la_DEPENDENCIES = lib/libzklock.sym
+
+# nodelete: a name lookup that hangs may outlive its client, and so a dlclose().
+libzklock_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,nodelete \
+	-Wl,--version-script=$(top_srcdir)/lib/libzklock.sym
+
+include_HEADERS = include/zklock.h
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = lib/zklock.pc
+EXTRA_DIST += lib/libzklock.sym
