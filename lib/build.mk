@@ -102,13 +102,21 @@ libzklock_la_SOURCES = \
 	lib/api/config.h \
 	lib/api/events.c \
 	lib/api/events.h \
+	lib/api/eviction.c \
 	lib/api/hold.c \
 	lib/api/hold.h \
+	lib/api/listing.c \
+	lib/api/listing.h \
+	lib/api/listing_rank.c \
+	lib/api/listing_survey.c \
 	lib/api/lock.c \
 	lib/api/lock.h \
 	lib/api/lockset.c \
 	lib/api/mutex.c \
 	lib/api/observer.c \
+	lib/api/once.c \
+	lib/api/once_record.c \
+	lib/api/once_record.h \
 	lib/api/owners.c \
 	lib/api/owners.h \
 	lib/api/release.c \
