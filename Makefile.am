@@ -15,7 +15,7 @@ check_LTLIBRARIES =
 man_MANS =
 TESTS =
 EXTRA_PROGRAMS =
-EXTRA_DIST = LICENSE
+EXTRA_DIST = LICENSE README.md CHANGELOG.md debian docs
 CLEANFILES =
 
 include lib/build.mk

@@ -34,6 +34,8 @@ AC_ARG_ENABLE([sanitizers],
 AC_PROG_CC
 AM_PROG_AR
 LT_INIT
+AM_CONDITIONAL([BUILD_STATIC], [test "$enable_static" = yes])
+AC_CHECK_TOOL([OBJCOPY], [objcopy])
 PKG_PROG_PKG_CONFIG
 AS_IF([test -z "$PKG_CONFIG"], [ZKL_MISSING([pkg-config], [pkgconf])])
 

@@ -136,3 +136,22 @@ include_HEADERS = include/zklock.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = lib/zklock.pc
 EXTRA_DIST += lib/libzklock.sym
+
+# A version script does nothing for an archive, whose internal names could clash with a program's.
+# So the installed archive is one object, in which only the API is global.
+.PHONY: seal-archive
+install-exec-hook: seal-archive
+
+if BUILD_STATIC
+noinst_DATA = lib/zklock.o
+CLEANFILES += lib/zklock.o
+
+lib/zklock.o: libzklock.la
+	$(AM_V_GEN)$(CC) -r -nostdlib -o $@.tmp -Wl,--whole-archive .libs/libzklock.a
+	$(AM_V_at)$(OBJCOPY) --wildcard --keep-global-symbol='zkl_*' $@.tmp && mv $@.tmp $@
+
+seal-archive: lib/zklock.o
+	$(AM_V_at)rm -f '$(DESTDIR)$(libdir)/libzklock.a'
+	$(AM_V_at)$(AR) crs '$(DESTDIR)$(libdir)/libzklock.a' lib/zklock.o
+	$(AM_V_at)chmod 644 '$(DESTDIR)$(libdir)/libzklock.a'
+endif
