@@ -25,6 +25,7 @@ program asks for them, and not on a library thread. Heartbeats and
 The client owns it: poll it, but neither read nor close it.
 
 *zkl_client_dispatch*() runs the callbacks that are due, on the calling thread.
+A callback must not call it.
 
 # RETURN VALUE
 

@@ -39,9 +39,10 @@ caller's, one _entry_ at a time, written as in zkCli: "world:anyone:r",
 
 # RETURN VALUE
 
-*ZKL_OK*, *ZKL_EINVAL* or *ZKL_ENOMEM*. *ZKL_ENOTSUP* means that the linked
-ZooKeeper client was built without TLS or SASL, as Debian's is. Credentials that
-a server refuses show later, as *ZKL_EAUTH* from the calls that need it.
+*ZKL_OK*, *ZKL_EINVAL*, *ZKL_ELIMIT* or *ZKL_ENOMEM*. If the linked ZooKeeper
+client was built without TLS or SASL, as Debian's is, *zkl_client_open*(3)
+returns *ZKL_ENOTSUP* for a configuration that asks for them. Credentials that a
+server refuses show later, as *ZKL_EAUTH* from the calls that need it.
 
 # SEE ALSO
 

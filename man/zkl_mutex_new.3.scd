@@ -54,13 +54,14 @@ and hosts.
 	clients must give the same number, or an acquire gets *ZKL_EPERMITS*.
 
 *zkl_election_new*()
-	A mutex that publishes _id_, of at most *ZKL_MAX_DATA* bytes, for
+	A mutex that publishes _id_, one line of at most *ZKL_MAX_DATA* bytes, for
 	*zkl_leader*(3). Acquire to campaign, and release to resign.
 
 *zkl_lockset_new*()
 	Takes all of _locks_ or none, in an order that cannot deadlock with other
 	sets. The members share one client, and the set keeps them alive. Any thread
-	may release a hold.
+	may release a hold. A path that is named twice is taken once, and a set of
+	read-write locks can be acquired shared.
 
 *zkl_stripe_new*()
 	The mutex that guards the _size_ bytes at _key_, among _stripes_ mutexes

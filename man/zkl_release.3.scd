@@ -27,7 +27,7 @@ of the release, unless it is NULL.
 
 *zkl_downgrade*() turns an exclusive hold on a read-write lock into a shared one
 with the same token, and lets no writer in between. It does not wait for the
-server.
+server. It refuses a hold that has been re-entered, or one on a set.
 
 # RETURN VALUE
 
