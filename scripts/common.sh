@@ -9,7 +9,7 @@ build_packages=(
     libbsd-dev libjansson-dev libzookeeper-mt-dev uthash-dev
     zookeeper
 )
-test_packages=("${build_packages[@]}" check libsqlite3-dev libuv1-dev procps python3)
+test_packages=("${build_packages[@]}" check libsqlite3-dev libuv1-dev procps python3 sqlite3)
 
 # Runs a command, and shows its output only if it fails.
 quietly() {
