@@ -161,7 +161,7 @@ class Help(Case):
         self.assertRegex(self.shell("zklock -V").stdout, r"^zklock \d+\.\d+\.\d+\n$")
 
     def test_every_option_is_in_the_manuals(self):
-        names = set(re.findall(r'\{"([a-z-]+)", ', (SOURCE / "cli/options.c").read_text()))
+        names = set(re.findall(r'\{"([a-z-]+)", [^"]', (SOURCE / "cli/options.c").read_text()))
         self.assertGreater(len(names), 30)
         for manual in "man/zklock.1.scd", "docs/command.md":
             documented = set(re.findall(r"--([a-z-]+)", (SOURCE / manual).read_text()))

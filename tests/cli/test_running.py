@@ -98,7 +98,9 @@ class Inheritance(Case):
         self.same_with_and_without("{} sh -c 'test -e /proc/$$/fd/0; echo $?' <&- 2>&-")
 
     def test_the_only_other_descriptor_is_a_pipe(self):
-        listing = self.shell("zklock /lock find /proc/self/fd/ -name '??' -printf '%f %l'").stdout
+        listing = self.shell(
+            "zklock /lock find /proc/self/fd/ -type l -name '??' -printf '%f %l'"
+        ).stdout
         self.assertRegex(listing, r"^10 pipe:\[\d+\]$")
         self.assertNotIn("socket", self.shell("zklock /lock ls -l /proc/self/fd/").stdout)
 

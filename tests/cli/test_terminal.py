@@ -36,9 +36,10 @@ class Terminal(Case):
             return re.search(pattern, self.screen)
 
         try:
-            self.screen = self.screen[self.eventually(look).end() :]
+            match = self.eventually(look)
         except AssertionError:
             self.fail(f"no {pattern!r} in {self.screen!r}")
+        self.screen = self.screen[match.end() :]
 
     def see_status(self, status):
         self.see("prompt> ")
