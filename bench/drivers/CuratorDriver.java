@@ -41,6 +41,7 @@ public final class CuratorDriver {
     private final int keys;
     private final int readPercent;
     private final long holdNs;
+    private final long staggerNs;
     private final long durationNs;
     private final CyclicBarrier ready;
     private long startNs;
@@ -56,6 +57,7 @@ public final class CuratorDriver {
         keys = count("keys");
         readPercent = count("read_percent");
         holdNs = count("hold_us") * 1000L;
+        staggerNs = count("stagger_us") * 1000L;
         durationNs = count("duration_us") * 1000L;
         ready = new CyclicBarrier(workerCount, () -> startNs = System.nanoTime());
     }
@@ -70,6 +72,12 @@ public final class CuratorDriver {
 
     private long nextKey(long key) {
         return (key + 1) % keys;
+    }
+
+    private static void sleepUntil(long ns) {
+        while (System.nanoTime() < ns) {
+            LockSupport.parkNanos(ns - System.nanoTime());
+        }
     }
 
     private static Release take(InterProcessLock lock) throws Exception {
@@ -141,11 +149,10 @@ public final class CuratorDriver {
             long asked = System.nanoTime();
             Release release = lockFor(key).acquire(shared);
             long granted = System.nanoTime();
-            long released = System.nanoTime();
-            while (granted < endNs && released < granted + holdNs) {
-                LockSupport.parkNanos(granted + holdNs - released);
-                released = System.nanoTime();
+            if (holdNs > 0 && granted < endNs) {
+                sleepUntil(granted + holdNs);
             }
+            long released = System.nanoTime();
             release.run();
             ledger.add(new Entry(granted, released, asked, key, shared));
             if (recipe.equals("lockset")) {
@@ -158,6 +165,7 @@ public final class CuratorDriver {
         public void run() {
             try {
                 ready.await();
+                sleepUntil(startNs + number * staggerNs);
                 long cycles = 0;
                 while (cycle(chooseKey(cycles), startNs + durationNs)) {
                     cycles++;

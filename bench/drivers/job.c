@@ -31,10 +31,12 @@ static void set_servers(struct job *job, char *list)
 
 static int64_t *count_named(struct job *job, const char *name)
 {
-    static const char *const names[] = {"sessions",     "threads", "keys",        "permits",
-                                        "read_percent", "hold_us", "duration_us", NULL};
-    int64_t *const counts[] = {&job->sessions,     &job->threads, &job->keys,       &job->permits,
-                               &job->read_percent, &job->hold_us, &job->duration_us};
+    static const char *const names[] = {"sessions",   "threads",      "keys",
+                                        "permits",    "read_percent", "hold_us",
+                                        "stagger_us", "duration_us",  NULL};
+    int64_t *const counts[] = {&job->sessions,   &job->threads,      &job->keys,
+                               &job->permits,    &job->read_percent, &job->hold_us,
+                               &job->stagger_us, &job->duration_us};
 
     return counts[index_of(name, names)];
 }

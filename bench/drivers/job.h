@@ -19,7 +19,7 @@ struct job {
     enum recipe recipe;
     enum key_choice choice;
     enum interface interface;
-    int64_t sessions, threads, keys, permits, read_percent, hold_us, duration_us;
+    int64_t sessions, threads, keys, permits, read_percent, hold_us, stagger_us, duration_us;
     bool queue_first;
 };
 

@@ -79,6 +79,7 @@ class Worker:
         job = self.job
         ledger: list[tuple[int, ...]] = []
         ready.wait()
+        time.sleep(self.number * job["stagger_us"] / 1e6)
         end_ns = start_ns.value + job["duration_us"] * 1000
         for key in self.keys():
             members = (

@@ -24,6 +24,7 @@ static void *work(void *argument)
 
     pthread_barrier_wait(&ready);
     pthread_barrier_wait(&go);
+    worker_await_start(worker);
     do {
         worker_choose(worker);
         worker->contender->acquire(worker->current_lock, worker->current.shared);

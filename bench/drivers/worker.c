@@ -35,6 +35,11 @@ void worker_destroy(struct worker *worker)
     free(worker->ledger);
 }
 
+void worker_await_start(const struct worker *worker)
+{
+    sleep_until(run_start_ns + worker->number * worker->job->stagger_us * NS_PER_US);
+}
+
 static int64_t random_below(struct worker *worker, int64_t limit)
 {
     return (int64_t)(erand48(worker->random_state) * (double)limit);

@@ -36,6 +36,8 @@ void worker_init(struct worker *worker, const struct job *job, const struct cont
                  void *session, int64_t number);
 void worker_destroy(struct worker *worker);
 
+void worker_await_start(const struct worker *worker);
+
 /* A cycle is worker_choose(), the acquire, worker_hold(), the release and worker_goes_on(). */
 void worker_choose(struct worker *worker);
 void worker_hold(struct worker *worker);

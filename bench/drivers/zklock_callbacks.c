@@ -103,8 +103,10 @@ static void queue_and_start(const struct job *job, struct worker *workers)
 static void start(const struct job *job, struct worker *workers)
 {
     run_start_ns = now_ns();
-    for (int64_t i = 0; i < job->sessions * job->threads; i++)
+    for (int64_t i = 0; i < job->sessions * job->threads; i++) {
+        worker_await_start(&workers[i]);
         ask(&workers[i]);
+    }
 }
 
 void run_with_callbacks(const struct job *job, struct worker *workers)

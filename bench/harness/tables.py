@@ -29,9 +29,8 @@ def number(value: float | None, digits: int = 3) -> str:
 def spread(ratios: list[float]) -> str:
     if not ratios:
         return ""
-    return (
-        f"**{number(statistics.median(ratios))}x** ({number(min(ratios))} to {number(max(ratios))})"
-    )
+    extremes = f" ({number(min(ratios))} to {number(max(ratios))})" if len(ratios) > 1 else ""
+    return f"**{number(statistics.median(ratios))}x**{extremes}"
 
 
 def verdict(target: str, met: bool) -> str:

@@ -37,7 +37,14 @@ class Job:
     queue_first: int = 0
 
     def line(self, **more: object) -> str:
-        return " ".join(f"{name}={value}" for name, value in (asdict(self) | more).items())
+        fields = asdict(self) | {"stagger_us": self.stagger_us} | more
+        return " ".join(f"{name}={value}" for name, value in fields.items())
+
+    @property
+    def stagger_us(self) -> int:
+        """Workers start this far apart, a session at a time in turn. All at once, they may queue
+        in stretches of one session and stay so, and zklock would hand over without the server."""
+        return 500 if self.sessions > 1 and self.threads > 1 else 0
 
     @property
     def settle_seconds(self) -> float:
