@@ -10,7 +10,7 @@ from pathlib import Path
 
 from . import ledger
 from .ledger import BenchError, Figures, Ledger
-from .processes import PATIENCE_SECONDS, SOURCE, Command, running
+from .processes import PATIENCE_SECONDS, SOURCE, Command, kill, running
 from .workloads import Job, Metric
 
 # The collector with the best throughput, a heap that need not grow, and early compilation.
@@ -46,11 +46,17 @@ class Drivers(ExitStack):
         process = self.processes[contender]
         assert process.stdin and process.stdout
         line = job.line(servers=servers, root=fresh_root(), duration_us=int(seconds * 1e6))
-        watchdog = threading.Timer(seconds + PATIENCE_SECONDS, process.kill)
+        watchdog = threading.Timer(seconds + PATIENCE_SECONDS, kill, [process])
         watchdog.start()
         try:
             print(line, file=process.stdin, flush=True)
             return ledger.read(process.stdout)
+        except BrokenPipeError:
+            raise BenchError("the driver has ended") from None
+        except (ValueError, TypeError):
+            raise BenchError(
+                "the output is no ledger; does --wrap's command write to it?"
+            ) from None
         finally:
             watchdog.cancel()
 

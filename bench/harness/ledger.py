@@ -39,7 +39,7 @@ def read(lines: Iterable[str]) -> Ledger:
     entries: list[Entry] = []
     for line in lines:
         words = line.split()
-        if words[0] == "end":
+        if line.startswith("end "):
             pairs = (word.split("=") for word in words[1:])
             return Ledger(sorted(entries), {name: int(value) for name, value in pairs})
         entries.append(Entry(*map(int, words)))

@@ -68,6 +68,14 @@ class Runs(unittest.TestCase):
         with self.assertRaisesRegex(BenchError, "tokens do not rise"):
             ledger.check(holds, Job(), has_tokens=True)
 
+    def test_a_broken_driver_gives_no_figure(self) -> None:
+        for wrapper in (["false"], ["sh", "-c", "read job; echo noise"]):
+            with (
+                self.assertRaisesRegex(BenchError, "zklock: "),
+                Drivers(PROGRAMS, wrapper) as broken,
+            ):
+                broken.measure("zklock", Job(), "rate", self.address, SECONDS)
+
     def test_every_cost_is_measured(self) -> None:
         figures = costs.measure(PROGRAMS, self.address, calls=1000, idle_seconds=0.1)
         self.assertGreater(figures["check_ns"], 0)
