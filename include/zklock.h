@@ -103,8 +103,10 @@ int zkl_config_set_connect_timeout(zkl_config *config, int64_t timeout_ms);
 int zkl_config_set_digest(zkl_config *config, const char *user, const char *password);
 int zkl_config_set_sasl(zkl_config *config, const char *mechanism, const char *user,
                         const char *password);
+
+/* The server's certificate must come from `ca_file` and name the host. The rest may be NULL. */
 int zkl_config_set_tls(zkl_config *config, const char *ca_file, const char *certificate_file,
-                       const char *key_file, const char *key_password /* or NULL */);
+                       const char *key_file, const char *key_password);
 
 /* Adds an entry to the ACL of nodes and parents, written as in zkCli: "world:anyone:r",
  * "digest:ops:HASH:cdrwa", or "auth::cdrwa" for this client's own identity. */

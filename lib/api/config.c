@@ -120,8 +120,10 @@ int zkl_config_set_sasl(zkl_config *config, const char *mechanism, const char *u
 int zkl_config_set_tls(zkl_config *config, const char *ca_file, const char *certificate_file,
                        const char *key_file, const char *key_password)
 {
-    if (!is_given(ca_file) || !is_given(certificate_file) || !is_given(key_file))
-        return error_invalid("TLS needs the files of a CA, a client certificate and its key");
+    if (!is_given(ca_file) || is_given(certificate_file) != is_given(key_file))
+        return error_invalid("TLS needs a CA file, and a client certificate needs its key");
+    if (!is_given(certificate_file))
+        certificate_file = key_file = NULL;
     return set_credentials(config, CREDENTIAL_TLS_CA,
                            (const char *[]){ca_file, certificate_file, key_file, key_password}, 4);
 }

@@ -109,7 +109,7 @@ static void on_granted(zkl_hold *hold)
     statistics_count(hold->client, ZKL_COUNT_ACQUIRES);
     statistics_time(hold->client, ZKL_TIME_WAITING, claim->granted - claim->started);
     log_line(hold->client, ZKL_LOG_DEBUG, "acquired " PATH_FORMAT " with the token %" PRId64,
-             claim->tickets->rule->path, first_token(claim));
+             claim->tickets->rule->lock, first_token(claim));
     end_acquire(hold, ZKL_OK);
 }
 

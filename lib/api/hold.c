@@ -63,7 +63,7 @@ int hold_explain(const zkl_hold *hold, int result)
         return result;
     zkl_client *client = hold->client;
     struct fault *fault = thread_fault();
-    const char *path = hold->base->tickets->rule->path;
+    const char *path = hold->base->tickets->rule->lock;
     pthread_mutex_lock(&client->mutex);
     if (hold->base->claim.fault.code == result) {
         *fault = hold->base->claim.fault;

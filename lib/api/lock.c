@@ -42,6 +42,7 @@ zkl_lock *lock_allocate(zkl_client *client, const struct recipe *recipe, const c
 struct rule lock_rule(const zkl_lock *lock, const char *path)
 {
     return (struct rule){.path = path,
+                         .lock = lock->path,
                          .data = lock->data,
                          .dialect = lock->dialect,
                          .permits = lock->permits,

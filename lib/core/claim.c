@@ -27,8 +27,7 @@ static void set_deadline(struct claim *claim, duration from_now)
 
 static const char *path_of(const struct claim *claim)
 {
-    return claim->tickets[claim->cursor < claim->count ? claim->cursor : claim->count - 1]
-        .rule->path;
+    return claim->tickets[claim->cursor < claim->count ? claim->cursor : 0].rule->lock;
 }
 
 static size_t path_bytes(const struct ticket *ticket)
@@ -204,7 +203,7 @@ void claim_node_lost(struct claim *claim, const struct ticket *ticket, const cha
         claim->starting_over = true;
         claim_wake(claim);
     } else if (claim->state == CLAIM_HELD || unnoticed) {
-        fault_set(&claim->fault, ZKL_ELOST, "lost " PATH_FORMAT ": its node %s", ticket->rule->path,
+        fault_set(&claim->fault, ZKL_ELOST, "lost " PATH_FORMAT ": its node %s", ticket->rule->lock,
                   how);
         claim->release_result = ZKL_ELOST;
     }
@@ -264,6 +263,12 @@ void claim_delete_refused(struct claim *claim, const struct ticket *ticket,
     if (claim->releasing && claim->fault.code == ZKL_OK)
         claim->release_result =
             fault_from_reply(&claim->fault, reply, "delete its node in", ticket->rule->path);
+}
+
+void claim_refused(struct claim *claim, const struct fault *fault)
+{
+    claim_fail(claim, fault);
+    report_release(claim, ZKL_EUNAVAILABLE);
 }
 
 void claim_close(struct claim *claim)

@@ -55,6 +55,7 @@ void claim_downgrade(struct claim *claim);
 /* For the session. */
 void claim_lose(struct claim *claim, const char *because);
 void claim_set_suspect(struct claim *claim, bool suspect);
+void claim_refused(struct claim *claim, const struct fault *fault);
 void claim_close(struct claim *claim);
 
 /* For its tickets. None of these moves a ticket: that is left to the claim's task. */

@@ -24,7 +24,7 @@ static bool may_leave_early(const struct ticket *lease)
     if (lease->lane != LANE_WAITING || lease->queue->unnumbered || weight_of(lease->gate) > 1)
         return false;
     const struct habit *habit = queue_habit(lease->queue);
-    return habit->quick_permits || (habit->last_node > 0 && queue_next_is_local(lease->gate));
+    return habit->last_node > 0 && (habit->quick_permits || queue_next_is_local(lease->gate));
 }
 
 void gate_leave_if_through(struct ticket *lease)

@@ -130,6 +130,7 @@ void session_disconnected(struct session *session)
 void session_expired(struct session *session)
 {
     lose_holds(session, "the session has expired");
+    session_wake_claims(session); /* so that they queue again in their order */
     drop_connection(session);
     each_queue(session, queue_expired);
     session->id = 0;
@@ -141,8 +142,10 @@ void session_refused(struct session *session, const struct fault *fault)
     session->refusal = *fault;
     struct claim *claim;
     DL_FOREACH (session->claims, claim)
-        claim_fail(claim, fault);
+        claim_refused(claim, fault);
     errands_refused(session);
+    if (session->holds == 0)
+        session_expired(session);
 }
 
 void session_reply(struct session *session, const struct reply *reply)

@@ -83,7 +83,9 @@ void session_connected(struct session *session, uint64_t id, instant began, dura
 void session_disconnected(struct session *session);
 void session_expired(struct session *session);
 
-/* The servers will not have us. Work fails with `fault` until a connection succeeds. */
+/* The servers will not have us. Work fails with `fault` until a connection succeeds. Once no hold
+ * is certain, the session is given up and its id cleared: every attempt to resume it would keep
+ * alive nodes that we cannot delete. */
 void session_refused(struct session *session, const struct fault *fault);
 
 void session_reply(struct session *session, const struct reply *reply);

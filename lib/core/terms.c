@@ -16,16 +16,16 @@ void terms_limits_differ(struct fault *fault, const struct rule *rule, unsigned 
 {
     if (theirs == 0 || rule->permits == 0)
         fault_set(fault, ZKL_EPERMITS, PATH_FORMAT " is in use both as a lock and as a semaphore",
-                  rule->path);
+                  rule->lock);
     else
-        fault_set(fault, ZKL_EPERMITS, PATH_FORMAT " is in use with %u permits, not %u", rule->path,
+        fault_set(fault, ZKL_EPERMITS, PATH_FORMAT " is in use with %u permits, not %u", rule->lock,
                   theirs, rule->permits);
 }
 
 static void peer_is_blind(struct fault *fault, const struct rule *rule, enum dialect theirs)
 {
     fault_set(fault, ZKL_EDIALECT,
-              "a peer on " PATH_FORMAT " cannot see this lock; set the dialect %s", rule->path,
+              "a peer on " PATH_FORMAT " cannot see this lock; set the dialect %s", rule->lock,
               dialect_name(theirs));
 }
 

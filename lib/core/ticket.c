@@ -79,6 +79,7 @@ void ticket_join(struct ticket *ticket)
 static void start_over(struct ticket *ticket)
 {
     if (ticket->lane != LANE_LEAVING && ticket->gate && ticket->gate->lane != LANE_ADMITTED) {
+        queue_habit(ticket->queue)->last_node = 0; /* next time it keeps the gate */
         claim_node_lost(ticket->claim, ticket, "was never made");
         queue_move(ticket, LANE_LEAVING);
     }

@@ -13,6 +13,7 @@
 /* How to queue on one path. It does not change, and outlives the tickets that follow it. */
 struct rule {
     const char *path;
+    const char *lock; /* the path that the caller gave, for messages */
     struct bytes data;
     enum dialect dialect;
     uint16_t permits;   /* for a semaphore's gate and leases, else 0 */

@@ -181,6 +181,8 @@ static void rest(zkl_client *client, unsigned rounds)
         client_enter(client);
         log_line(client, ZKL_LOG_ERROR, "%s", refusal.detail);
         session_refused(&client->session, &refusal);
+        if (client->session.id == 0)
+            connector->plan.session = (struct session_key){0};
         pthread_cond_broadcast(&client->changed);
         client_leave(client);
         pthread_mutex_lock(&client->mutex);
