@@ -17,9 +17,23 @@ AC_DEFUN([ZKL_OPTIONAL], [
     AM_CONDITIONAL([HAVE_$1], [test "$have_$1" = yes])
 ])
 
+# ZKL_TRANSPORT(NAME, WANTED, MODULE, DEBIAN-PACKAGE): links MODULE if WANTED is yes, and sets the
+# conditional WITH_NAME and the macro WITH_NAME, which is 0 or 1.
+AC_DEFUN([ZKL_TRANSPORT], [
+    with_$1=0
+    AS_IF([test "$2" = yes], [
+        PKG_CHECK_MODULES([$1], [$3], [with_$1=1], [ZKL_MISSING([$3, which $1 needs,], [$4])])
+        ZOOKEEPER_CFLAGS="$ZOOKEEPER_CFLAGS $$1_CFLAGS" ZOOKEEPER_LIBS="$ZOOKEEPER_LIBS $$1_LIBS"
+    ])
+    AC_DEFINE_UNQUOTED([WITH_$1], [$with_$1], [Whether $1 is supported.])
+    AM_CONDITIONAL([WITH_$1], [test "$2" = yes])
+])
+
 AC_ARG_WITH([zookeeper],
     [AS_HELP_STRING([--with-zookeeper=PREFIX], [use the ZooKeeper C client installed in PREFIX])],
     [], [with_zookeeper=yes])
+AC_ARG_WITH([openssl],
+    [AS_HELP_STRING([--with-openssl], [support TLS @<:@if the ZooKeeper client does@:>@])])
 AC_ARG_WITH([bash-completion-dir],
     [AS_HELP_STRING([--with-bash-completion-dir=DIR],
         [where completions go @<:@DATADIR/bash-completion/completions@:>@])],
@@ -68,23 +82,12 @@ AC_CHECK_HEADER([zookeeper/zookeeper.h], [],
 AC_CHECK_FUNC([zoo_set_servers_resolution_delay], [],
     [ZKL_MISSING([version 3.7 or later of the ZooKeeper C client], [libzookeeper-mt-dev])])
 
-# zookeeper.h hides these two functions behind macros of the client's own build.
-AC_CHECK_FUNC([zookeeper_init_ssl], [
-    PKG_CHECK_MODULES([OPENSSL], [openssl], [],
-        [ZKL_MISSING([OpenSSL, which this ZooKeeper client uses,], [libssl-dev])])
-    ZOOKEEPER_CFLAGS="$ZOOKEEPER_CFLAGS -DHAVE_OPENSSL_H $OPENSSL_CFLAGS"
-    ZOOKEEPER_LIBS="$ZOOKEEPER_LIBS $OPENSSL_LIBS"
-    AC_DEFINE([HAVE_ZOOKEEPER_TLS], [1], [The ZooKeeper client has TLS.])
-])
-AC_CHECK_FUNC([zookeeper_init_sasl], [
-    PKG_CHECK_MODULES([SASL], [libsasl2], [],
-        [ZKL_MISSING([Cyrus SASL, which this ZooKeeper client uses,], [libsasl2-dev])])
-    ZOOKEEPER_CFLAGS="$ZOOKEEPER_CFLAGS -DHAVE_CYRUS_SASL_H $SASL_CFLAGS"
-    ZOOKEEPER_LIBS="$ZOOKEEPER_LIBS $SASL_LIBS"
-    AC_DEFINE([HAVE_ZOOKEEPER_SASL], [1], [The ZooKeeper client has SASL.])
-])
-AM_CONDITIONAL([HAVE_ZOOKEEPER_TLS], [test "$ac_cv_func_zookeeper_init_ssl" = yes])
-AM_CONDITIONAL([HAVE_ZOOKEEPER_SASL], [test "$ac_cv_func_zookeeper_init_sasl" = yes])
+# The library does its own TLS, but by default links with nothing that the client does not.
+AC_CHECK_FUNC([zookeeper_init_ssl])
+AC_CHECK_FUNC([zookeeper_init_sasl])
+: "${with_openssl=$ac_cv_func_zookeeper_init_ssl}"
+ZKL_TRANSPORT([TLS], [$with_openssl], [openssl >= 3], [libssl-dev])
+ZKL_TRANSPORT([SASL], [$ac_cv_func_zookeeper_init_sasl], [libsasl2], [libsasl2-dev])
 
 CPPFLAGS=$saved_CPPFLAGS LIBS=$saved_LIBS
 AC_SUBST([ZOOKEEPER_CFLAGS])
@@ -124,7 +127,7 @@ AC_OUTPUT
 cat <<END
 
 zklock $PACKAGE_VERSION will install in $prefix
-  TLS                 $ac_cv_func_zookeeper_init_ssl	(if the ZooKeeper client has it)
+  TLS                 $with_openssl	(if the ZooKeeper client has it, or --with-openssl)
   SASL                $ac_cv_func_zookeeper_init_sasl	(if the ZooKeeper client has it)
   tests               $have_check	(check)
   libuv example       $have_LIBUV	(libuv1-dev)

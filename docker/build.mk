@@ -20,3 +20,4 @@ check-docker: docker-image
 	    $(with_ensemble) $(MAKE) $(AM_MAKEFLAGS) check-integration
 
 include tests/chaos/build.mk
+include tests/secure/build.mk

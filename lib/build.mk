@@ -74,10 +74,15 @@ libzklock_la_SOURCES = \
 	lib/zk/link.c \
 	lib/zk/link.h \
 	lib/zk/link_state.h \
+	lib/zk/login.h \
 	lib/zk/request_id.c \
 	lib/zk/request_id.h \
 	lib/zk/security.c \
 	lib/zk/security.h \
+	lib/zk/tls.h \
+	lib/zk/transport.c \
+	lib/zk/transport.h \
+	lib/zk/tunnel.h \
 	lib/runtime/alarm.c \
 	lib/runtime/alarm.h \
 	lib/runtime/call.c \
@@ -125,6 +130,12 @@ libzklock_la_SOURCES = \
 	lib/api/statistics.c \
 	lib/api/statistics.h \
 	lib/api/stripe.c
+if WITH_TLS
+libzklock_la_SOURCES += lib/zk/tls.c lib/zk/tunnel.c
+endif
+if WITH_SASL
+libzklock_la_SOURCES += lib/zk/login.c
+endif
 libzklock_la_LIBADD = libcore.la $(ZOOKEEPER_LIBS)
 EXTRA_libzklock_la_DEPENDENCIES = lib/libzklock.sym
 

@@ -8,6 +8,7 @@
 
 #define SHORTEST_PAUSE (10 * MILLISECOND)
 #define LONGEST_PAUSE SECOND
+#define LOOK_INTERVAL (50 * MILLISECOND)
 #define FAREWELL (2 * SECOND)
 
 static void set_state(zkl_client *client, enum link_state state)
@@ -123,6 +124,20 @@ static duration patience(const zkl_client *client, size_t servers)
     return usual * earlier(1 + (int64_t)(connector->timeouts / servers), 4);
 }
 
+/* Sets `why` for the case that the link is still dialing afterwards. */
+static void await_answer(zkl_client *client, struct link *link, instant deadline, struct fault *why)
+{
+    struct connector *connector = &client->connector;
+    fault_set(why, ZKL_EUNAVAILABLE, "%s does not answer", connector->plan.address.text);
+    while (connector->state == LINK_DIALING && !link_has_failed(link, why)) {
+        if (clock_now() >= earlier(deadline, connector->stop_at)) {
+            connector->timeouts++;
+            return;
+        }
+        wait_while(client, LINK_DIALING, earlier(deadline, clock_now() + LOOK_INTERVAL));
+    }
+}
+
 static struct link *dial(zkl_client *client, size_t servers)
 {
     static const struct link_calls calls = {on_connected, on_reply, on_change, on_end};
@@ -137,15 +152,13 @@ static struct link *dial(zkl_client *client, size_t servers)
     explicit_bzero(&plan, sizeof plan);
     pthread_mutex_lock(&client->mutex);
 
-    if (link) {
-        wait_while(client, LINK_DIALING, connector->dialed + patience(client, servers));
-        fault_set(&why, ZKL_EUNAVAILABLE, "%s does not answer", connector->plan.address.text);
-        connector->timeouts += connector->state == LINK_DIALING;
-    } else if (why.code == ZKL_EAUTH) {
-        connector->refusal = why;
-    }
-    if (connector->state == LINK_DIALING)
+    if (link)
+        await_answer(client, link, connector->dialed + patience(client, servers), &why);
+    if (connector->state == LINK_DIALING) {
+        if (why.code == ZKL_EAUTH)
+            connector->refusal = why;
         note_trouble(client, &why);
+    }
     return link;
 }
 

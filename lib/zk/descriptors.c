@@ -41,10 +41,9 @@ void descriptors_after_open(const struct free_descriptors *candidates)
 }
 
 /* Since 3.6 a handle begins with a pointer to its zsock_t, which is a public type. */
-static int socket_of(zhandle_t *handle)
+const volatile int *descriptors_socket_of(zhandle_t *handle)
 {
-    const volatile zsock_t *socket = *(zsock_t **)(void *)handle;
-    return socket->sock;
+    return &(*(zsock_t **)(void *)handle)->sock;
 }
 
 /* The I/O thread may close the socket at any time, and the program reuse its number. */
@@ -58,16 +57,16 @@ static bool leads_to(int socket, const struct address *server)
 
 void descriptors_protect_socket(zhandle_t *handle, const struct address *server)
 {
-    int socket = socket_of(handle);
+    int socket = *descriptors_socket_of(handle);
     if (leads_to(socket, server))
         fcntl(socket, F_SETFD, FD_CLOEXEC);
 }
 
 int descriptors_borrow_socket(zhandle_t *handle, const struct address *server)
 {
-    int socket = socket_of(handle);
+    int socket = *descriptors_socket_of(handle);
     int copy = fcntl(socket, F_DUPFD_CLOEXEC, 0);
-    if (copy < 0 || (leads_to(copy, server) && socket_of(handle) == socket))
+    if (copy < 0 || (leads_to(copy, server) && *descriptors_socket_of(handle) == socket))
         return copy;
     close(copy);
     return -1;

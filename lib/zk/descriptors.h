@@ -16,6 +16,9 @@ struct free_descriptors {
 void descriptors_before_open(struct free_descriptors *candidates);
 void descriptors_after_open(const struct free_descriptors *candidates);
 
+/* Where the I/O thread keeps the number of its socket, which it may change at any time. */
+const volatile int *descriptors_socket_of(zhandle_t *handle);
+
 /* Keeps the handle's connected socket from children. */
 void descriptors_protect_socket(zhandle_t *handle, const struct address *server);
 

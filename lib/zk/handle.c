@@ -5,24 +5,18 @@
 #include <errno.h>
 #include <string.h>
 
-int handle_check_support(const struct security *security, struct fault *fault)
-{
-    if (security->credentials[CREDENTIAL_TLS_CA])
-        return fault_set(fault, ZKL_ENOTSUP, "the linked ZooKeeper client was built without TLS");
-    if (security->credentials[CREDENTIAL_SASL_MECHANISM])
-        return fault_set(fault, ZKL_ENOTSUP, "the linked ZooKeeper client was built without SASL");
-    return ZKL_OK;
-}
-
 /* Defect: the client logs to stderr unless it has a callback, and the callback has no context. */
 static void discard_log(const char *message)
 {
     (void)message;
 }
 
-zhandle_t *handle_open(const struct link_plan *plan, watcher_fn watcher, void *context,
-                       struct fault *fault)
+zhandle_t *handle_open(const struct link_plan *plan, struct transport *transport,
+                       watcher_fn watcher, void *context, struct fault *fault)
 {
+    if (transport_open(transport, plan, fault) != ZKL_OK)
+        return NULL;
+
     clientid_t resume = {.client_id = (int64_t)plan->session.id};
     memcpy(resume.passwd, plan->session.password, sizeof resume.passwd);
 
@@ -30,9 +24,9 @@ zhandle_t *handle_open(const struct link_plan *plan, watcher_fn watcher, void *c
      * gets one numeric address, and we apply the chroot ourselves. */
     struct free_descriptors candidates;
     descriptors_before_open(&candidates);
-    zhandle_t *handle = zookeeper_init2(
-        plan->address.text, watcher, (int)(plan->timeout / MILLISECOND),
-        resume.client_id ? &resume : NULL, context, ZOO_NO_LOG_CLIENTENV, discard_log);
+    zhandle_t *handle =
+        transport_init_handle(transport, watcher, (int)(plan->timeout / MILLISECOND),
+                              resume.client_id ? &resume : NULL, context, discard_log);
     if (!handle) {
         fault_set(fault, ZKL_EUNAVAILABLE, "cannot connect to %s: %s", plan->address.text,
                   strerrordesc_np(errno));
@@ -51,12 +45,4 @@ bool handle_authenticate(zhandle_t *handle, const struct link_plan *plan)
     const char *digest = plan->security->credentials[CREDENTIAL_DIGEST];
     return !digest ||
            zoo_add_auth(handle, "digest", digest, (int)strlen(digest), NULL, NULL) == ZOK;
-}
-
-int handle_approve(zhandle_t *handle, const struct link_plan *plan, struct fault *fault)
-{
-    (void)handle;
-    (void)plan;
-    (void)fault;
-    return ZKL_OK;
 }

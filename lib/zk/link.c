@@ -22,15 +22,23 @@ static void end(struct link *link, enum link_end how, const struct fault *why)
     link->calls->on_end(link->context, how, why);
 }
 
+bool link_has_failed(struct link *link, struct fault *why)
+{
+    return transport_has_failed(&link->transport, &link->plan, link->handle, why);
+}
+
 bool link_survives(struct link *link, int code)
 {
     struct fault why;
     const char *server = link->plan.address.text;
     if (link->ended)
         return false;
-    if (code == ZAUTHFAILED || code == ZSESSIONCLOSEDREQUIRESASLAUTH) {
+    if (code != ZOK && !link->connected && link_has_failed(link, &why)) {
+        end(link, why.code == ZKL_EAUTH ? LINK_REFUSED : LINK_BROKEN, &why);
+    } else if (code == ZAUTHFAILED || code == ZSESSIONCLOSEDREQUIRESASLAUTH) {
         fault_set(&why, ZKL_EAUTH, "%s %s (ZooKeeper code %d)", server,
-                  code == ZAUTHFAILED ? "rejected the credentials" : "requires authentication",
+                  code == ZAUTHFAILED ? "rejected the credentials"
+                                      : "requires authentication, usually by SASL",
                   code);
         end(link, LINK_REFUSED, &why);
     } else if ((code < ZOK && code > ZAPIERROR) || code == ZCLOSING || code == ZSESSIONEXPIRED ||
@@ -50,19 +58,15 @@ static volatile int64_t *session_id_of(const struct link *link)
 
 static void on_connected(struct link *link)
 {
-    struct fault why;
     struct session_key session = {.id = (uint64_t)*session_id_of(link)};
     memcpy(session.password, zoo_client_id(link->handle)->passwd, sizeof session.password);
 
     /* The handle reconnects by itself, and would take the session back from its successor. */
     *session_id_of(link) = NO_SUCH_SESSION;
-    descriptors_protect_socket(link->handle, &link->plan.address);
+    descriptors_protect_socket(link->handle, &link->transport.peer);
     link->connected = true;
-    if (handle_approve(link->handle, &link->plan, &why) != ZKL_OK)
-        end(link, LINK_REFUSED, &why);
-    else
-        link->calls->on_connected(link->context, link, &session,
-                                  milliseconds(zoo_recv_timeout(link->handle)));
+    link->calls->on_connected(link->context, link, &session,
+                              milliseconds(zoo_recv_timeout(link->handle)));
 }
 
 static void on_session_event(struct link *link, int state)
@@ -124,13 +128,21 @@ static void set_acl(struct link *link)
     link->acl = (struct ACL_vector){(int32_t)security->acl_count, link->acl_entries};
 }
 
+/* After zookeeper_close(). */
 static void destroy(struct link *link)
 {
-    if (link->handle)
-        zookeeper_close(link->handle);
+    transport_close(&link->transport);
     pthread_mutex_destroy(&link->opening);
     explicit_bzero(link, sizeof *link);
     free(link);
+}
+
+static int start(struct link *link, struct fault *fault)
+{
+    if ((handle_authenticate(link->handle, &link->plan) || is_unrecoverable(link->handle)) &&
+        send_probe(link))
+        return transport_start(&link->transport, &link->plan, link->handle, fault);
+    return fault_set(fault, ZKL_EUNAVAILABLE, "%s refused the connection", link->plan.address.text);
 }
 
 struct link *link_open(const struct link_plan *plan, const struct link_calls *calls, void *context,
@@ -146,22 +158,18 @@ struct link *link_open(const struct link_plan *plan, const struct link_calls *ca
     set_acl(link);
 
     pthread_mutex_lock(&link->opening);
-    link->handle = handle_open(&link->plan, link_on_event, link, fault);
-    bool started = link->handle &&
-                   (handle_authenticate(link->handle, plan) || is_unrecoverable(link->handle)) &&
-                   send_probe(link);
+    link->handle = handle_open(&link->plan, &link->transport, link_on_event, link, fault);
+    bool started = link->handle && start(link, fault) == ZKL_OK;
     if (link->handle && !started)
         link->connected = true; /* so that a connection made after all ends the link */
     pthread_mutex_unlock(&link->opening);
     if (started)
         return link;
 
-    if (link->handle) {
-        fault_set(fault, ZKL_EUNAVAILABLE, "%s refused the connection", plan->address.text);
+    if (link->handle)
         link_abandon(link);
-    } else {
+    else
         destroy(link);
-    }
     return NULL;
 }
 
@@ -178,7 +186,7 @@ static bool may_speak_for_session(struct link *link)
 static void sever(struct link *link)
 {
     *session_id_of(link) = NO_SUCH_SESSION;
-    int socket = descriptors_borrow_socket(link->handle, &link->plan.address);
+    int socket = descriptors_borrow_socket(link->handle, &link->transport.peer);
     if (socket >= 0) {
         shutdown(socket, SHUT_RDWR);
         close(socket);
@@ -197,6 +205,7 @@ void link_abandon(struct link *link)
         usleep(POLL_MICROSECONDS);
         sever(link);
     }
+    zookeeper_close(link->handle);
     destroy(link);
 }
 
@@ -207,14 +216,15 @@ void link_end_session(struct link *link)
 {
     for (unsigned polls = 0; link->in_flight > 0 && polls < POLLS_TO_END; polls++)
         usleep(POLL_MICROSECONDS);
-    struct pollfd socket = {descriptors_borrow_socket(link->handle, &link->plan.address), POLLIN,
+    struct pollfd socket = {descriptors_borrow_socket(link->handle, &link->transport.peer), POLLIN,
                             0};
-    destroy(link);
-    if (socket.fd < 0)
-        return;
+    zookeeper_close(link->handle);
 
     char unread[4096];
-    for (int wait = 0; poll(&socket, 1, wait) > 0 && read(socket.fd, unread, sizeof unread) > 0;)
+    for (int wait = 0; socket.fd >= 0 && poll(&socket, 1, wait) > 0 &&
+                       read(socket.fd, unread, sizeof unread) > 0;)
         wait = FAREWELL_MILLISECONDS;
-    close(socket.fd);
+    if (socket.fd >= 0)
+        close(socket.fd);
+    destroy(link);
 }

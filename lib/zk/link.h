@@ -46,6 +46,10 @@ struct link_calls {
 struct link *link_open(const struct link_plan *plan, const struct link_calls *calls, void *context,
                        struct fault *fault);
 
+/* Defect: a SASL login fails without an event or a completion, so the caller has to ask while it
+ * waits for on_connected(). `why` gets ZKL_EAUTH for a refusal. */
+bool link_has_failed(struct link *link, struct fault *why);
+
 /* Never blocks. Creates get the plan's ACL. */
 bool link_send(struct link *link, const struct message *message);
 

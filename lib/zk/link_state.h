@@ -2,14 +2,14 @@
 #ifndef ZK_LINK_STATE_H
 #define ZK_LINK_STATE_H
 
-#include "zk/client_api.h"
-#include "zk/link.h"
+#include "zk/transport.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 
 struct link {
     zhandle_t *handle;
+    struct transport transport;
     struct link_plan plan;
     const struct link_calls *calls;
     void *context;

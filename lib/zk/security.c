@@ -1,6 +1,6 @@
 #include "zk/security.h"
 
-#include "zk/handle.h"
+#include "zk/transport.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,6 +25,7 @@ bool security_set(struct security *security, enum credential which, const char *
 bool security_copy(struct security *copy, const struct security *original)
 {
     *copy = *original;
+    copy->trust = NULL;
     memset(copy->credentials, 0, sizeof copy->credentials);
     for (enum credential which = 0; which < CREDENTIAL_COUNT; which++) {
         if (!security_set(copy, which, original->credentials[which]))
@@ -35,6 +36,7 @@ bool security_copy(struct security *copy, const struct security *original)
 
 void security_clear(struct security *security)
 {
+    transport_forget(security);
     for (enum credential which = 0; which < CREDENTIAL_COUNT; which++)
         security_set(security, which, NULL);
 }
@@ -81,7 +83,7 @@ int security_add_acl(struct security *security, const char *entry, struct fault 
 int security_prepare(struct security *security, struct fault *fault)
 {
     char *const *given = security->credentials;
-    if (handle_check_support(security, fault) != ZKL_OK)
+    if (transport_prepare(security, fault) != ZKL_OK)
         return fault->code;
     if (security->acl_count > 0)
         return ZKL_OK;

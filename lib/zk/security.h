@@ -28,6 +28,7 @@ struct security {
     char *credentials[CREDENTIAL_COUNT]; /* owned; NULL where not given */
     struct acl_entry acl[MAX_ACL_ENTRIES];
     size_t acl_count;
+    struct trust *trust; /* with TLS, once prepared; a copy has none */
 };
 
 /* These two return false for want of memory. Old values are wiped. */

@@ -12,7 +12,7 @@ A line is `EVENT THREAD PATH TOKEN AT VALUE`, with times in nanoseconds of CLOCK
 
 import math
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 SECOND = 1_000_000_000
 NEVER = math.inf
@@ -32,7 +32,7 @@ class Hold:
     limit: int = 1
     promised: int = 0  # the furthest time that the library vouched for
     last_certain: int = 0
-    least_left: float = NEVER  # the closest that the lease came to its end before a renewal
+    renewals: list = field(default_factory=list)  # when, and how much had been left
     uncertain: float = NEVER
     suspect: float = NEVER
     told: float = NEVER
@@ -49,7 +49,7 @@ class Hold:
 
     def renew(self, at, until):
         if self.promised:
-            self.least_left = min(self.least_left, self.promised - at)
+            self.renewals.append((at, self.promised - at))
         self.promised = max(self.promised, until)
         self.last_certain = at
 
