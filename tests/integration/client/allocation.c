@@ -1,0 +1,157 @@
+/* Any allocation may fail. The linker's --wrap sends the library's calls here, which leaves
+ * libzookeeper's alone and works under the sanitizers. Check's come here too, so nothing is
+ * asserted while a failure is pending. */
+#include "support.h"
+
+#include <errno.h>
+
+/* The allocations that will succeed before one fails, or a negative number for all of them. */
+static _Atomic long successes_left = -1;
+
+static bool fails(void)
+{
+    if (successes_left < 0 || successes_left-- != 0)
+        return false;
+    errno = ENOMEM;
+    return true;
+}
+
+#define WRAP(type, function, parameters, arguments, failure)                                       \
+    type __real_##function parameters;                                                             \
+    type __wrap_##function parameters                                                              \
+    {                                                                                              \
+        return fails() ? (failure) : __real_##function arguments;                                  \
+    }
+
+WRAP(void *, malloc, (size_t size), (size), NULL)
+WRAP(void *, calloc, (size_t count, size_t size), (count, size), NULL)
+WRAP(void *, realloc, (void *old, size_t size), (old, size), NULL)
+WRAP(char *, strdup, (const char *string), (string), NULL)
+WRAP(char *, strndup, (const char *string, size_t size), (string, size), NULL)
+WRAP(int, pthread_create,
+     (pthread_t * thread, const pthread_attr_t *attributes, void *(*run)(void *), void *arg),
+     (thread, attributes, run, arg), EAGAIN)
+
+struct stage {
+    const struct kind *kind;
+    const char *path;
+    zkl_client *client;
+};
+
+/* Plays `scene` with its first allocation failing, then its second, and so on. */
+static void fail_each_allocation(int (*scene)(const struct stage *), const struct stage *stage)
+{
+    long refusals = 0;
+
+    for (long turn = 0, left = -1; left < 0; turn++) {
+        successes_left = turn;
+
+        int result = scene(stage);
+
+        left = successes_left;
+        successes_left = -1;
+        refusals += result == ZKL_ENOMEM;
+        ck_assert_msg(result == ZKL_OK || (result == ZKL_ENOMEM && left < 0),
+                      "allocation %ld failed, and the result was %d: %s", turn, result,
+                      zkl_error_detail());
+        AWAIT(count_nodes() == 0);
+        delete_tree(root_path());
+    }
+    ck_assert_int_gt(refusals, 0);
+}
+
+static int open_and_close(const struct stage *stage)
+{
+    zkl_config *config;
+    zkl_client *client = NULL;
+    int result = zkl_config_new(&config);
+
+    (void)stage;
+    if (result == ZKL_OK)
+        result = zkl_config_set_digest(config, USER, PASSWORD);
+    if (result == ZKL_OK)
+        result = zkl_config_add_acl(config, "world:anyone:r");
+    if (result == ZKL_OK)
+        result = zkl_client_open(servers(), config, &client);
+    if (result == ZKL_OK)
+        result = zkl_client_wait(client, PATIENCE_MS);
+    zkl_client_close(client);
+    zkl_config_free(config);
+    return result;
+}
+
+TEST(while_a_client_opens_and_closes)
+{
+    fail_each_allocation(open_and_close, NULL);
+}
+
+static void note_result(zkl_hold *hold, int result, void *slot)
+{
+    (void)hold;
+    *(_Atomic int *)slot = result;
+}
+
+/* Passes the lock from `first`, which this consumes, to an acquire that waits for it. */
+static int pass_on(zkl_lock *lock, zkl_hold *first)
+{
+    _Atomic int outcome = 1;
+    zkl_hold *second;
+    int result =
+        zkl_acquire_async(lock, ZKL_EXCLUSIVE, PATIENCE_MS, note_result, (void *)&outcome, &second);
+
+    sleep_ms(10);
+
+    int released = zkl_release(first);
+
+    if (result != ZKL_OK)
+        return released == ZKL_OK ? result : released;
+    while (outcome > 0)
+        sleep_ms(1);
+    result = zkl_release(second);
+    if (released != ZKL_OK)
+        return released;
+    return outcome == ZKL_OK ? result : outcome;
+}
+
+static int take_twice(const struct stage *stage)
+{
+    zkl_lock *lock;
+    zkl_hold *hold;
+    int result = stage->kind->make(stage->client, stage->path, &lock);
+
+    if (result == ZKL_OK)
+        result = acquire(lock, stage->kind->mode, PATIENCE_MS, &hold);
+    if (result == ZKL_OK)
+        result = pass_on(lock, hold);
+    zkl_lock_free(lock);
+    return result;
+}
+
+TEST(while_a_lock_changes_hands, .kinds = ASYNCHRONOUS_KINDS)
+{
+    fail_each_allocation(take_twice, &(struct stage){kind, main_path(), new_client()});
+}
+
+static int downgrade(const struct stage *stage)
+{
+    zkl_lock *lock;
+    zkl_hold *hold = NULL;
+    int result = zkl_rwlock_new(stage->client, stage->path, &lock);
+
+    if (result == ZKL_OK)
+        result = zkl_acquire(lock, PATIENCE_MS, &hold);
+    if (result == ZKL_OK)
+        result = zkl_downgrade(hold);
+    if (hold) {
+        int passed = pass_on(lock, hold);
+
+        result = passed == ZKL_OK ? result : passed;
+    }
+    zkl_lock_free(lock);
+    return result;
+}
+
+TEST(while_a_hold_is_downgraded)
+{
+    fail_each_allocation(downgrade, &(struct stage){kind, main_path(), new_client()});
+}

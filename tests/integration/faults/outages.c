@@ -1,0 +1,253 @@
+/* Outages that a hold survives, and calls that must end while ZooKeeper is out of reach. */
+#include "support.h"
+
+/* Long enough that a third of it leaves time to spare on a busy machine. */
+#define MEDIUM_SESSION_MS 8000
+
+TEST(a_dropped_connection_costs_neither_hold_nor_place, .kinds = EVERY_KIND)
+{
+    struct proxy *proxy = new_proxy();
+    zkl_client *client = client_behind(proxy, LONG_SESSION_MS);
+    zkl_client *other = new_client();
+    struct actor *first = holder(kind, client);
+    struct actor *second = waiter(rival(kind), other);
+    struct actor *third = waiter(rival(kind), client);
+    struct actor *fourth = waiter(rival(kind), other);
+
+    proxy_refuse(proxy);
+    AWAIT_JOURNAL(first->events, "SUSPECT");
+    OK(zkl_check(first->hold));
+    proxy_heal(proxy);
+    AWAIT_JOURNAL(first->events, "SUSPECT RESTORED");
+    hand_over(first, second);
+    hand_over(second, third);
+    hand_over(third, fourth);
+    OK(finish(fourth));
+}
+
+TEST(a_release_and_a_deletion_during_an_outage_are_noticed_after_it, .kinds = EVERY_KIND)
+{
+    struct proxy *proxy = new_proxy();
+    struct actor *first = holder(rival(kind), new_client());
+    struct actor *second = waiter(kind, client_behind(proxy, LONG_SESSION_MS));
+
+    proxy_refuse(proxy);
+    OK(finish(first));
+    proxy_heal(proxy);
+    granted(second);
+    sleep_ms(SETTLING_MS);
+    proxy_refuse(proxy);
+    delete_nodes(0, INT64_MAX);
+    proxy_heal(proxy);
+    await_event(second, "LOST");
+    EXPECT(finish(second), ZKL_ELOST);
+}
+
+/* Returns once the lease that `actor` had before the fault is over and the hold is still there. */
+static void expect_to_survive(struct actor *actor, int64_t session_ms)
+{
+    AWAIT(zkl_time_left(actor->hold) > session_ms / 3 || zkl_check(actor->hold) != ZKL_OK);
+    OK(zkl_check(actor->hold));
+    AWAIT(journal_ends_with(actor->events, "SUSPECT RESTORED"));
+}
+
+TEST(a_hold_survives_one_outage_after_another, .kinds = MUTEX)
+{
+    struct proxy *proxy = new_proxy();
+    struct actor *first = holder(kind, client_behind(proxy, MEDIUM_SESSION_MS));
+
+    for (int round = 0; round < 4; round++) {
+        if (round % 2)
+            proxy_stall(proxy, BOTH_WAYS);
+        else
+            proxy_refuse(proxy);
+        sleep_ms(MEDIUM_SESSION_MS / 4);
+        proxy_heal(proxy);
+        sleep_ms(MEDIUM_SESSION_MS / 16);
+        expect_to_survive(first, MEDIUM_SESSION_MS);
+    }
+    OK(finish(first));
+}
+
+/* libzookeeper would wait for two thirds of the session, and as long again for each new attempt. */
+TEST(a_hold_survives_a_server_that_goes_silent, .kinds = EVERY_KIND)
+{
+    struct proxy *proxies[] = {new_proxy(), new_proxy()};
+    const char *both = text("%s,%s", proxy_address(proxies[0]), proxy_address(proxies[1]));
+    struct actor *first = holder(kind, connect_client(both, new_config(MEDIUM_SESSION_MS)));
+    struct actor *second = waiter(rival(kind), new_client());
+    bool on_second = proxy_count(proxies[1], FRAMES(OP_CREATE)) > 0;
+
+    proxy_stall(proxies[on_second], BOTH_WAYS);
+    sleep_ms(zkl_time_left(first->hold) + A_WHILE_MS);
+    expect_to_survive(first, MEDIUM_SESSION_MS);
+    hand_over(first, second);
+    OK(finish(second));
+}
+
+TEST(a_hold_survives_a_silent_connection_to_its_only_server)
+{
+    struct proxy *proxy = new_proxy();
+    struct actor *first = holder(kind, client_behind(proxy, MEDIUM_SESSION_MS));
+
+    proxy_freeze(proxy);
+    sleep_ms(zkl_time_left(first->hold) + A_WHILE_MS);
+    expect_to_survive(first, MEDIUM_SESSION_MS);
+    OK(finish(first));
+}
+
+/* Scenario: a wait longer than the session timeout. */
+TEST(a_hold_and_a_wait_outlast_the_session_timeout, .kinds = EVERY_KIND)
+{
+    struct actor *first =
+        holder(rival(kind), connect_client(servers(), new_config(SHORT_SESSION_MS)));
+    struct actor *second = waiter(kind, connect_client(servers(), new_config(SHORT_SESSION_MS)));
+    int64_t place = newest_node()->created;
+
+    sleep_ms(SHORT_SESSION_MS + A_WHILE_MS);
+    ck_assert_int_eq(newest_node()->created, place);
+    hand_over(first, second);
+    OK(finish(second));
+}
+
+TEST(an_idle_client_is_granted_with_time_left)
+{
+    zkl_lock *lock = new_lock(kind, connect_client(servers(), new_config(SHORT_SESSION_MS)));
+
+    sleep_ms(SHORT_SESSION_MS + A_WHILE_MS);
+
+    zkl_hold *hold = take(lock, kind->mode);
+
+    ck_assert_int_gt(zkl_time_left(hold), 0);
+    OK(zkl_release(hold));
+}
+
+static zkl_client *hasty_client(const char *address)
+{
+    zkl_config *config = new_config(LONG_SESSION_MS);
+
+    OK(zkl_config_set_connect_timeout(config, SHORT_TIMEOUT_MS));
+    return open_client(address, config);
+}
+
+static void expect_unavailable(const struct kind *kind, zkl_client *client)
+{
+    struct actor *tried = contender(kind, client, 0);
+    struct actor *timed = contender(kind, client, 1500);
+
+    EXPECT(finish(tried), ZKL_EUNAVAILABLE);
+    EXPECT(finish(timed), ZKL_EUNAVAILABLE);
+    ck_assert_int_ge(tried->waited_ms, SHORT_TIMEOUT_MS);
+    ck_assert_int_ge(timed->waited_ms, 1500);
+    ck_assert_int_lt(timed->waited_ms, LONG_SESSION_MS / 3);
+}
+
+TEST(timeouts_hold_with_every_server_down, .kinds = EVERY_KIND)
+{
+    zkl_client *client = hasty_client(dead_address());
+    struct actor *patient = contender(kind, client, ZKL_FOREVER);
+
+    expect_unavailable(kind, client);
+    dismiss(patient);
+    ck_assert_uint_eq(zkl_client_count(client, ZKL_COUNT_TIMEOUTS), 2);
+}
+
+TEST(timeouts_hold_with_a_silent_server, .kinds = EVERY_KIND)
+{
+    struct proxy *proxy = new_proxy();
+    zkl_client *client = hasty_client(proxy_address(proxy));
+
+    OK(zkl_client_wait(client, PATIENCE_MS));
+    proxy_stall(proxy, REPLY);
+    expect_unavailable(kind, client);
+    proxy_heal(proxy);
+}
+
+TEST(a_wait_that_ends_during_an_outage_is_unavailable_and_leaves_no_node, .kinds = EVERY_KIND)
+{
+    struct proxy *proxy = new_proxy();
+    struct actor *first = holder(rival(kind), new_client());
+    struct actor *second = queued(contender(kind, client_behind(proxy, LONG_SESSION_MS), 2500));
+
+    proxy_refuse(proxy);
+    OK(finish(first));
+    EXPECT(finish(second), ZKL_EUNAVAILABLE);
+    proxy_heal(proxy);
+}
+
+TEST(a_release_out_of_reach_says_so_and_goes_on, .kinds = EVERY_KIND)
+{
+    struct proxy *proxy = new_proxy();
+    struct actor *first = holder(kind, hasty_client(proxy_address(proxy)));
+    struct actor *second = waiter(rival(kind), new_client());
+
+    proxy_refuse(proxy);
+    EXPECT(finish(first), ZKL_EUNAVAILABLE);
+    ck_assert(!second->answered);
+    proxy_heal(proxy);
+    OK(finish(second));
+}
+
+TEST(close_returns_with_the_server_silent, .kinds = MUTEX | SEMAPHORE)
+{
+    struct proxy *proxy = new_proxy();
+    zkl_client *client = client_behind(proxy, SHORT_SESSION_MS);
+    struct actor *first = holder(kind, client);
+
+    proxy_stall(proxy, BOTH_WAYS);
+
+    struct actor *second = contender(kind, client, ZKL_FOREVER);
+    int64_t began = now_ms();
+
+    let_go(first);
+    sleep_ms(100);
+    undo(client);
+    ck_assert_int_lt(now_ms() - began, PATIENCE_MS / 2);
+    ck_assert_int_ne(finish(first), ZKL_OK);
+    EXPECT(finish(second), ZKL_ECLOSED);
+}
+
+/* With an even number of addresses, libzookeeper spins. */
+TEST(attempts_to_connect_are_paced)
+{
+    struct proxy *proxies[] = {new_proxy(), new_proxy()};
+    int64_t began = now_ms();
+
+    proxy_refuse(proxies[0]);
+    proxy_refuse(proxies[1]);
+    open_client(text("%s,%s", proxy_address(proxies[0]), proxy_address(proxies[1])), NULL);
+    sleep_ms(2000);
+    for (size_t i = 0; i < COUNT(proxies); i++) {
+        AWAIT(proxy_connections(proxies[i]) > 0);
+        ck_assert_int_lt(proxy_connections(proxies[i]), (now_ms() - began) / 20);
+    }
+}
+
+/* Scenario: the server restarts under looping contenders. One server serves every kind at once. */
+TEST(contenders_go_on_after_a_restart_and_a_pause, .heavy = true)
+{
+    struct crowd *crowds[16] = {NULL};
+    size_t count = 0;
+
+    use_own_server();
+
+    zkl_client *clients[] = {new_client(), new_client()};
+
+    for (kind = kinds; kind->name; kind++, count++) {
+        const char *path = text("%s/%s", root_path(), kind->name);
+
+        crowds[count] = new_crowd((struct crowd_plan){.kind = kind, .path = path, .stormy = true});
+        crowd_add(crowds[count], clients[0], 2);
+        crowd_add(crowds[count], clients[1], 1);
+    }
+    crowd_advance(crowds[0], 2);
+    control_server("restart");
+    crowd_advance(crowds[0], 2);
+    control_server("pause");
+    sleep_ms(A_WHILE_MS);
+    control_server("resume");
+    for (size_t i = 0; i < count; i++) {
+        crowd_advance(crowds[i], 2);
+        crowd_stop(crowds[i]);
+    }
+}
