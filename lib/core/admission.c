@@ -152,8 +152,6 @@ void admission_advance(struct queue *queue)
         send_creates(queue);
     else
         renewal_advance(queue);
-    if (queue->doubted && queue->lanes[LANE_ADMITTED])
-        survey_ensure(queue);
 
     enum verdict verdict = VERDICT_GONE;
     while (verdict == VERDICT_GONE && queue->lanes[LANE_WAITING])

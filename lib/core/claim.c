@@ -112,6 +112,7 @@ bool claim_will_wait(struct claim *claim, struct ticket *blocked)
     if (!claim->queued && !claim->trying)
         tell(claim, NOTICE_QUEUED);
     claim->queued = true;
+    claim->has_waited = true;
     return true;
 }
 
@@ -120,7 +121,8 @@ static void time_out(struct claim *claim)
     const struct session *session = claim->session;
     const struct ticket *awaited =
         claim->cursor < claim->count ? &claim->tickets[claim->cursor] : NULL;
-    if (session->connected && awaited && awaited->blocked) {
+    bool blocked = (awaited && awaited->blocked) || (claim->trying && claim->has_waited);
+    if (session->connected && blocked) {
         claim_fail_busy(claim);
     } else if (session->connected && !claim->trying) {
         claim->trying = true;

@@ -33,7 +33,9 @@ struct claim {
 
     bool trying; /* it waits for the server, but for no other contender */
     bool starting_over;
-    bool queued, suspect, revoked, releasing;
+    bool has_waited; /* for another contender, ever */
+    bool queued;     /* the same, since it last started over */
+    bool suspect, revoked, releasing;
 
     struct task task;
     struct timer deadline;

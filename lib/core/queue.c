@@ -46,7 +46,6 @@ static struct queue *create(struct session *session, const char *path)
     *queue = (struct queue){.session = session,
                             .task.run = advance,
                             .view = EMPTY_VIEW,
-                            .last_place = SEQUENCE_NONE,
                             .watcher.calls = &survey_watcher_calls};
     memcpy(queue->path, path, length + 1);
     HASH_ADD_KEYPTR(hh, session->queues, queue->path, length, queue);
@@ -156,21 +155,37 @@ struct habit *queue_habit(struct queue *queue)
     return habit_of(&queue->session->habits, queue->hh.hashv);
 }
 
-/* The number right after the last one covered shows, without a listing, that nobody came between.
- * One that does not rise shows that the parent was made anew. */
-void queue_placed(struct queue *queue, int32_t sequence)
+static bool is_watched(const struct ticket *ticket)
 {
+    return ticket && watcher_is_armed(&ticket->watcher);
+}
+
+/* Someone may have deleted our earlier nodes by force, and the parent with them. But we would have
+ * heard of a watched node's going before this reply; and it takes more transactions to make a
+ * parent anew and count up to this number than a quiet stretch of the log has room for. */
+static bool has_same_parent(const struct queue *queue, const struct ticket *ticket)
+{
+    return ticket->token - queue->last_token < (int64_t)ticket->name.sequence + 3 ||
+           is_watched(queue->lanes[LANE_ADMITTED]) || is_watched(queue->lanes[LANE_WAITING]);
+}
+
+/* The number right after the last one covered shows, without a listing, that nobody came between.
+ * One that is covered already shows that the parent was made anew. */
+void queue_placed(const struct ticket *ticket)
+{
+    struct queue *queue = ticket->queue;
+    int32_t sequence = ticket->name.sequence;
     queue_habit(queue)->last_node = queue->session->now;
     queue->parent_refusal.status = STATUS_OK;
     if (queue->unnumbered) {
         queue->view.covered = SEQUENCE_NONE;
         return;
     }
-    if (sequence <= queue->last_place || sequence <= queue->view.covered)
-        queue_doubt(queue);
-    if (sequence == queue->view.covered + 1)
+    if (sequence <= queue->view.covered)
+        queue_forget(queue);
+    if (sequence == queue->view.covered + 1 && (sequence == 0 || has_same_parent(queue, ticket)))
         queue->view.covered = sequence;
-    queue->last_place = sequence;
+    queue->last_token = ticket->token;
 }
 
 void queue_hand_over(struct queue *queue)
@@ -185,16 +200,9 @@ void queue_forget(struct queue *queue)
     view_clear(&queue->view);
     queue->epoch++;
     queue->edition++;
-    queue->last_place = SEQUENCE_NONE;
     queue->outdated = false;
     queue->listed = 0;
     queue_wake(queue);
-}
-
-void queue_doubt(struct queue *queue)
-{
-    queue_forget(queue);
-    queue->doubted = true;
 }
 
 struct request *queue_send(struct queue *queue, const struct message *message, reply_fn *on_reply)

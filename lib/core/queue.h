@@ -28,11 +28,10 @@ struct queue {
     struct view view;
     uint32_t epoch;
     uint32_t edition;   /* of the view's array */
-    int32_t last_place; /* of our newest node */
+    int64_t last_token; /* of our newest node */
 
     struct watcher watcher; /* on what the first waiter waits for */
     bool outdated;          /* that went, so others ahead may have gone too */
-    bool doubted;           /* somebody deleted a node of ours */
     uint64_t listed;        /* the step that brought the view */
     uint64_t handover;      /* the latest step in which a holder here let go */
 
@@ -69,16 +68,14 @@ bool queue_next_is_local(const struct ticket *ticket);
 
 struct habit *queue_habit(struct queue *queue);
 
-/* Our create made the node with this number. */
-void queue_placed(struct queue *queue, int32_t sequence);
+/* The ticket's create has been answered with its number and token. */
+void queue_placed(const struct ticket *ticket);
 
 /* A holder here lets go. The next waiter, if nothing else is in its way, need not wait for that. */
 void queue_hand_over(struct queue *queue);
 
+/* Drops the view: the parent may have gone, and what we inferred with it. */
 void queue_forget(struct queue *queue);
-
-/* Somebody deleted a node of ours, and maybe the parent: what we inferred must be checked. */
-void queue_doubt(struct queue *queue);
 
 /* Deletes a node of this session that no ticket owns. */
 void queue_delete_stray(struct queue *queue, const char *name);

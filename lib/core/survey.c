@@ -33,19 +33,6 @@ static void reconcile(struct queue *queue, struct view *listing)
     }
 }
 
-/* If the parent was deleted by force and made again, numbers that looked adjacent were not. */
-static void unseat_usurpers(struct queue *queue, struct view *listing)
-{
-    struct ticket *ticket;
-    struct ticket *next;
-    DL_FOREACH_SAFE (queue->lanes[LANE_ADMITTED], ticket, next) {
-        struct rival *nearest;
-        if (ticket->access != ACCESS_PERMIT &&
-            view_count_ahead(listing, ticket_place(ticket), ticket->access, &nearest) > 0)
-            ticket_vanished(ticket);
-    }
-}
-
 static void install(struct queue *queue, const struct view *listing)
 {
     view_clear(&queue->view);
@@ -63,9 +50,6 @@ static void absorb(struct queue *queue, const struct reply *reply)
         return;
     }
     reconcile(queue, &listing);
-    if (queue->doubted)
-        unseat_usurpers(queue, &listing);
-    queue->doubted = false;
 
     /* Only a node of ours in the listing ties it to the parent that later nodes will have. */
     const struct ticket *first = queue->lanes[LANE_WAITING];
@@ -82,7 +66,6 @@ static void listing_refused(struct queue *queue, const struct reply *reply)
     struct ticket *ticket;
     struct ticket *next;
     fail_waiters(queue, reply, "list");
-    queue->doubted = false;
     DL_FOREACH_SAFE (queue->lanes[LANE_LEAVING], ticket, next) {
         if (ticket->node == NODE_UNSURE)
             ticket_reconcile(ticket, &nothing);

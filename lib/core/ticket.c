@@ -130,7 +130,7 @@ static void on_create(const struct request *request, const struct reply *reply)
     }
     ticket->token = reply->stat.czxid;
     found_node(ticket, made.sequence);
-    queue_placed(ticket->queue, made.sequence);
+    queue_placed(ticket);
     ticket_advance(ticket);
 }
 
@@ -181,7 +181,7 @@ static void on_delete(const struct request *request, const struct reply *reply)
 {
     struct ticket *ticket = request->owner;
     if (reply->status == STATUS_NO_NODE && ticket->expects_node) {
-        queue_doubt(ticket->queue);
+        queue_forget(ticket->queue);
         claim_node_lost(ticket->claim, ticket, "was deleted by someone else");
     } else if (reply->status != STATUS_OK && reply->status != STATUS_NO_NODE) {
         claim_delete_refused(ticket->claim, ticket, reply);
@@ -244,7 +244,7 @@ void ticket_vanished(struct ticket *ticket)
 {
     if (!is_queued(ticket))
         return;
-    queue_doubt(ticket->queue);
+    queue_forget(ticket->queue);
     claim_node_lost(ticket->claim, ticket, "was deleted by someone else");
     withdraw(ticket, false);
 }
