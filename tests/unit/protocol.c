@@ -1,0 +1,157 @@
+/* What the core sends and tells, request by request: the fast path and its recoveries. */
+#include "script.h"
+#include "suites.h"
+
+#include <stdio.h>
+
+#define EXPECT(step, output) ck_assert_str_eq(step, output)
+
+static void join_at_7(duration timeout)
+{
+    EXPECT(acquire(0, timeout), "create /p; create a; list /p");
+    EXPECT(answer(STATUS_EXISTS), "");
+    EXPECT(created("a.7", 100), "");
+}
+
+static void hold_at_7(void)
+{
+    join_at_7(NEVER);
+    EXPECT(listed("a.7"), "granted 0");
+}
+
+START_TEST(an_uncontended_cycle_is_one_round_trip_and_one_delete)
+{
+    hold_at_7();
+    EXPECT(release(0), "delete a.7");
+    EXPECT(answer(STATUS_OK), "released 0");
+    EXPECT(acquire(0, NEVER), "create b; list /p");
+}
+END_TEST
+
+START_TEST(a_new_key_is_one_round_trip_too)
+{
+    EXPECT(acquire(0, NEVER), "create /p; create a; list /p");
+    EXPECT(answer(STATUS_OK), "");
+    EXPECT(created("a.0", 100), "granted 0");
+}
+END_TEST
+
+START_TEST(a_release_hands_over_to_one_local_waiter_at_once)
+{
+    hold_at_7();
+    EXPECT(acquire(1, NEVER), "create b");
+    EXPECT(acquire(2, NEVER), "create c");
+    EXPECT(created("b.8", 101), "queued 1");
+    EXPECT(created("c.9", 102), "queued 2");
+    EXPECT(release(0), "delete a.7; granted 1");
+}
+END_TEST
+
+START_TEST(a_gap_in_the_numbers_stops_a_handover)
+{
+    hold_at_7();
+    EXPECT(acquire(1, NEVER), "create b");
+    EXPECT(created("b.9", 102), "list /p; queued 1");
+    EXPECT(release(0), "delete a.7");
+    EXPECT(listed("b.9 R.8 a.7"), "get R.8 watching; get b.9 watching");
+}
+END_TEST
+
+START_TEST(the_next_number_is_not_trusted_if_the_parent_could_be_new)
+{
+    hold_at_7();
+    EXPECT(acquire(1, NEVER), "create b");
+    EXPECT(created("b.8", 111), "list /p; queued 1");
+    EXPECT(listed("R.7 b.8"), "lost 0; delete a.7; get R.7 watching; get b.8 watching");
+}
+END_TEST
+
+static void wait_behind_5_and_6(void)
+{
+    join_at_7(NEVER);
+    EXPECT(listed("R.6 a.7 R.5 R.8"), "get R.6 watching; queued 0");
+    EXPECT(got("host=r\n", 90), "");
+}
+
+START_TEST(a_mark_makes_the_deletion_enough)
+{
+    wait_behind_5_and_6();
+    EXPECT(event(CHANGE_DATA, "R.6"), "get a.7 watching; get R.6 watching");
+    EXPECT(got("host=h\n", 100), "");
+    EXPECT(got("host=r\nheld=90\n", 90), "");
+    EXPECT(event(CHANGE_DELETED, "R.6"), "set a.7; granted 0");
+}
+END_TEST
+
+START_TEST(without_a_mark_the_deletion_needs_a_listing)
+{
+    wait_behind_5_and_6();
+    EXPECT(event(CHANGE_DELETED, "R.6"), "list /p");
+    EXPECT(listed("R.5 a.7"), "get R.5 watching; get a.7 watching");
+}
+END_TEST
+
+START_TEST(the_front_of_a_long_queue_is_probed_and_not_listed)
+{
+    char nodes[1024] = "R.4 R.5 R.6 a.7";
+    for (int number = 8; number < 100; number++)
+        (void)snprintf(nodes + strlen(nodes), sizeof nodes - strlen(nodes), " R.%d", number);
+    join_at_7(NEVER);
+    EXPECT(listed(nodes), "get R.6 watching; queued 0");
+    EXPECT(answer(STATUS_NO_NODE), "get a.7 watching; exists R.4; exists R.5");
+}
+END_TEST
+
+START_TEST(a_timeout_leaves_no_node_and_no_watch)
+{
+    join_at_7(100 * MILLISECOND);
+    EXPECT(listed("R.5 R.6 a.7"), "get R.6 watching; queued 0");
+    EXPECT(got("", 90), "");
+    EXPECT(pass(100 * MILLISECOND), "failed 0; delete a.7; unwatch R.6");
+}
+END_TEST
+
+START_TEST(a_lost_create_is_found_behind_a_barrier)
+{
+    EXPECT(acquire(0, NEVER), "create /p; create a; list /p");
+    EXPECT(disconnect(), "");
+    EXPECT(reconnect(), "sync /; prove /p/barrier; list /p");
+    EXPECT(answer(STATUS_OK), "");
+    EXPECT(answer(STATUS_NO_NODE), "");
+    EXPECT(listed("a.7"), "get a.7 watching; prove a.7");
+    EXPECT(got("host=h\n", 100), "");
+    EXPECT(answer(STATUS_BAD_VERSION), "granted 0");
+}
+END_TEST
+
+START_TEST(a_silent_server_is_left_and_the_loss_comes_by_the_clock)
+{
+    hold_at_7();
+    EXPECT(pass(2 * SECOND), "get a.7 watching; prove a.7");
+    EXPECT(pass(4 * SECOND), "silence; suspect 0");
+    EXPECT(pass(25 * SECOND), "");
+    EXPECT(pass(700 * MILLISECOND), "lost 0");
+    EXPECT(reconnect(), "sync /; list /p; prove a.7");
+    EXPECT(answer(STATUS_OK), "");
+    EXPECT(listed("a.7"), "get a.7 watching");
+    EXPECT(answer(STATUS_BAD_VERSION), "");
+}
+END_TEST
+
+TCase *protocol_tests(void)
+{
+    TCase *tests = tcase_create("protocol");
+    tcase_add_checked_fixture(tests, script_start, script_stop);
+    tcase_add_test(tests, an_uncontended_cycle_is_one_round_trip_and_one_delete);
+    tcase_add_test(tests, a_new_key_is_one_round_trip_too);
+    tcase_add_test(tests, a_release_hands_over_to_one_local_waiter_at_once);
+    tcase_add_test(tests, a_gap_in_the_numbers_stops_a_handover);
+    tcase_add_test(tests, the_next_number_is_not_trusted_if_the_parent_could_be_new);
+    tcase_add_test(tests, a_mark_makes_the_deletion_enough);
+    tcase_add_test(tests, without_a_mark_the_deletion_needs_a_listing);
+    tcase_add_test(tests, the_front_of_a_long_queue_is_probed_and_not_listed);
+    tcase_add_test(tests, a_timeout_leaves_no_node_and_no_watch);
+    tcase_add_test(tests, a_lost_create_is_found_behind_a_barrier);
+    tcase_add_test(tests, a_silent_server_is_left_and_the_loss_comes_by_the_clock);
+    return tests;
+}
