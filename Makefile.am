@@ -24,6 +24,7 @@ include examples/build.mk
 include bench/build.mk
 include docker/build.mk
 include tests/unit/build.mk
+include tests/sim/build.mk
 include tests/integration/build.mk
 include tests/interop/build.mk
 include tests/package/build.mk

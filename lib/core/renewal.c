@@ -1,5 +1,6 @@
 #include "core/renewal.h"
 
+#include "core/claim.h"
 #include "core/payload.h"
 
 #include <utlist.h>
@@ -45,8 +46,12 @@ static void pause_while_busy(struct queue *queue)
 
     struct ticket *ticket;
     struct ticket *next;
-    DL_FOREACH_SAFE (queue->lanes[LANE_UNSENT], ticket, next)
+    DL_FOREACH_SAFE (queue->lanes[LANE_UNSENT], ticket, next) {
+        /* An earlier lease of the same claim would keep the parent from ever being empty. */
+        if (ticket->gate && ticket - 1 != ticket->gate && ticket[-1].node != NODE_NONE)
+            claim_node_lost(ticket->claim, ticket, "has no number");
         ticket_block(ticket);
+    }
 }
 
 static void on_children(const struct request *request, const struct reply *reply)

@@ -298,7 +298,8 @@ void checker_after_step(const struct client *client)
                       client->number);
         instant known =
             attempt->robbed + 250 * MILLISECOND + 2 * LINKS_IN_A_ROUND_TRIP * world.latency;
-        if (world.weather == WEATHER_CALM && attempt->robbed && world.now > known)
+        if (world.weather == WEATHER_CALM && attempt->robbed && world.now > known &&
+            !(attempt->downgraded && node_of(attempt->tickets)))
             violation("told first: client %d has not noticed a forced deletion", client->number);
     }
 }

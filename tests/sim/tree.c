@@ -139,7 +139,7 @@ static const char *numbered(const char *prefix, struct node *parent)
 {
     char path[256];
     int32_t number = parent->counter;
-    if (number == 0 && first_counter > 0) {
+    if (number == 0 && first_counter > 0 && one_in(2)) {
         number = parent->counter = first_counter;
         first_counter = 0;
     }

@@ -35,7 +35,7 @@ struct transaction {
     struct effect *effects;
 };
 
-/* The first parent to get a sequential child starts counting at `counter`. */
+/* One of the first parents starts counting at `counter`. */
 void tree_reset(int32_t counter);
 
 struct transaction tree_begin(void);

@@ -66,16 +66,16 @@ START_TEST(the_next_number_is_not_trusted_if_the_parent_could_be_new)
 }
 END_TEST
 
-static void wait_behind_5_and_6(void)
+static void wait_behind_three(void)
 {
     join_at_7(NEVER);
-    EXPECT(listed("R.6 a.7 R.5 R.8"), "get R.6 watching; queued 0");
+    EXPECT(listed("R.6 a.7 R.4 R.5 R.8"), "get R.6 watching; queued 0");
     EXPECT(got("host=r\n", 90), "");
 }
 
 START_TEST(a_mark_makes_the_deletion_enough)
 {
-    wait_behind_5_and_6();
+    wait_behind_three();
     EXPECT(event(CHANGE_DATA, "R.6"), "get a.7 watching; get R.6 watching");
     EXPECT(got("host=h\n", 100), "");
     EXPECT(got("host=r\nheld=90\n", 90), "");
@@ -85,7 +85,7 @@ END_TEST
 
 START_TEST(without_a_mark_the_deletion_needs_a_listing)
 {
-    wait_behind_5_and_6();
+    wait_behind_three();
     EXPECT(event(CHANGE_DELETED, "R.6"), "list /p");
     EXPECT(listed("R.5 a.7"), "get R.5 watching; get a.7 watching");
 }
