@@ -42,7 +42,7 @@ that are still alive stay safe to use, and must still be freed.
 # RETURN VALUE
 
 *zkl_client_open*() returns *ZKL_OK*, *ZKL_EINVAL* for a bad connect string or
-setting, *ZKL_ENOTSUP* for TLS or SASL that the linked ZooKeeper client lacks,
+setting, *ZKL_ENOTSUP* for TLS or SASL that the library was built without,
 or *ZKL_ENOMEM*. *zkl_client_wait*() returns *ZKL_OK*, *ZKL_EUNAVAILABLE*,
 *ZKL_EAUTH* or *ZKL_ECLOSED*.
 

@@ -81,7 +81,7 @@ may add more.
 	This host's clock is far from the ensemble's.
 
 *ZKL_ENOTSUP*
-	The linked ZooKeeper client lacks TLS or SASL.
+	The library was built without TLS or SASL.
 
 *ZKL_ESERVER*
 	ZooKeeper refused the request for another reason.

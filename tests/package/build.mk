@@ -35,7 +35,7 @@ check-package: dist
 check-package-git: package_check = from-git
 check-package-debian: package_check = from-debian $(tarball)
 check-package-gcc: package_check = from-tarball $(tarball) gcc g++
-check-package-clang: package_check = from-tarball $(tarball) clang clang++
+check-package-clang: package_check = from-tarball $(tarball) clang clang++ --with-openssl
 check-package-configuring: package_check = configuring $(tarball)
 check-package-servers: package_check = servers
 
