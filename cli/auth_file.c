@@ -63,14 +63,16 @@ static char *trim(char *text)
     return text;
 }
 
-static char *unquote(char *value)
+static bool is_quoted(const char *value)
 {
     size_t length = strlen(value);
 
-    if (length < 2 || !strchr("\"'", *value) || value[length - 1] != *value)
-        return value;
-    value[length - 1] = '\0';
-    return value + 1;
+    return length >= 2 && strchr("\"'", *value) && value[length - 1] == *value;
+}
+
+static bool may_end_in_comment(const char *value)
+{
+    return strstr(value, " #") || strstr(value, "\t#") || strstr(value, " ;");
 }
 
 static enum field field_named(const char *name)
@@ -126,9 +128,15 @@ static int read_line(struct auth_file *file, char *line)
         return refuse_line(file, "this is no setting; write NAME=VALUE, or USER:PASSWORD");
     bool pair = *separator == ':';
     *separator = '\0';
-    if (pair)
-        return read_pair(file, line, separator + 1);
-    return read_setting(file, trim(line), unquote(trim(separator + 1)));
+    char *value = pair ? separator + 1 : trim(separator + 1);
+    if (!pair && is_quoted(value)) {
+        value[strlen(value) - 1] = '\0';
+        value++;
+    } else if (may_end_in_comment(value)) {
+        return refuse_line(file, "this may end in a comment; give a comment its own line, or write "
+                                 "NAME=\"VALUE\"");
+    }
+    return pair ? read_pair(file, line, value) : read_setting(file, trim(line), value);
 }
 
 static int read_lines(struct auth_file *file)

@@ -37,7 +37,9 @@ zklock_SOURCES = \
 	cli/status/status.h \
 	cli/status/table.c \
 	cli/text.c \
-	cli/text.h
+	cli/text.h \
+	cli/usage.c \
+	cli/usage.h
 zklock_CPPFLAGS = $(AM_CPPFLAGS) -I$(top_srcdir)/cli $(JANSSON_CFLAGS)
 zklock_LDADD = libzklock.la $(JANSSON_LIBS)
 

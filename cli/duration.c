@@ -1,5 +1,7 @@
 #include "duration.h"
 
+#include "text.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,7 +16,7 @@ static const double longest = 365000.0 * DAY;
 
 static const char *skip_blanks(const char *text)
 {
-    return text + strspn(text, " \t\r\n");
+    return text + strspn(text, BLANKS);
 }
 
 /* Consumes a unit and returns its length, or 0 if there is none. */

@@ -2,6 +2,8 @@
 
 #include "duration.h"
 #include "report.h"
+#include "text.h"
+#include "usage.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -10,8 +12,6 @@
 #include <paths.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define NEEDS_A_KEEPER "something has to keep the ZooKeeper session alive"
 
 enum {
     SERVERS = UCHAR_MAX + 1,
@@ -107,7 +107,7 @@ static int read_number(int code, int64_t lowest, int64_t highest, int64_t *out)
 
     errno = 0;
     *out = strtoll(optarg, &end, 10);
-    if (errno == 0 && end != optarg && end[strspn(end, " \t\r\n")] == '\0' && *out >= lowest &&
+    if (errno == 0 && end != optarg && end[strspn(end, BLANKS)] == '\0' && *out >= lowest &&
         *out <= highest)
         return 0;
     return fail(EXIT_USAGE, "--%s cannot be '%s'; give a whole number from %" PRId64 " to %" PRId64,
@@ -275,23 +275,9 @@ static int read_verb_and_path(struct parser *parser, struct options *options)
     }
     if (status != 0 || optind == parser->argc)
         return status;
-    options->path = parser->argv[optind++];
+    options->path = usage_tidy_path(parser->argv[optind++]);
     if (options->verb == VERB_STATUS || options->verb == VERB_BREAK)
         return read_options(parser, options);
-    return 0;
-}
-
-static int check_path(const char *path)
-{
-    if (!path || *path == '\0')
-        return fail(EXIT_USAGE, "the lock's path is missing; write zklock /PATH COMMAND, or see "
-                                "zklock --help");
-    if (path[strspn(path, "0123456789")] == '\0')
-        return fail(EXIT_USAGE, "locking a descriptor cannot work, since " NEEDS_A_KEEPER
-                                "; write zklock /PATH COMMAND");
-    if (*path != '/')
-        return fail(EXIT_USAGE, "a lock's path starts with a slash; write '/%s' for '%s'", path,
-                    path);
     return 0;
 }
 
@@ -307,22 +293,6 @@ static int check_verb_takes_options(const struct parser *parser, enum verb verb)
         return fail(EXIT_USAGE, "zklock %s takes no --%s; leave it out", verb_names[verb],
                     specifications[i].name);
     }
-    return 0;
-}
-
-static int check_combination(const struct options *options)
-{
-    if (options->mode == ZKL_SHARED && options->permits != UNSET)
-        return fail(EXIT_USAGE, "a semaphore has no shared mode; give -s or --permits, not both");
-    if (options->verb == VERB_ONCE && (options->every != UNSET) == (options->key != NULL))
-        return fail(EXIT_USAGE, "once needs to know once per what; give either --every or --key");
-    if (options->key && *options->key == '\0')
-        return fail(EXIT_USAGE, "--key is empty; give the text that names this run");
-    if (options->key && options->offset != 0)
-        return fail(EXIT_USAGE, "--offset moves the periods of --every; leave it out with --key");
-    if (options->force && options->token == UNSET)
-        return fail(EXIT_USAGE, "--force needs --token, so that it cannot hit a later holder; "
-                                "zklock status shows the token");
     return 0;
 }
 
@@ -396,10 +366,10 @@ int options_parse(struct options *options, int argc, char **argv)
         return status;
     if (options->nonblock)
         options->wait = 0;
-    status = check_path(options->path);
+    status = usage_check_path(options->path);
     if (status == 0)
         status = check_verb_takes_options(&parser, options->verb);
     if (status == 0)
-        status = check_combination(options);
+        status = usage_check_combination(options);
     return status != 0 ? status : read_rest(options, argv + optind);
 }

@@ -16,7 +16,7 @@ enum format { FORMAT_TABLE, FORMAT_JSON, FORMAT_PROMETHEUS };
 struct options {
     enum verb verb;
     bool verbose;
-    const char *path;
+    char *path; /* the caller frees it, whatever options_parse() returns */
 
     /* Reaching ZooKeeper */
     const char *servers;

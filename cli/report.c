@@ -68,7 +68,7 @@ int fail_library(int result)
         {ZKL_EUNAVAILABLE, EXIT_UNREACHABLE,
          "check --servers or ZKLOCK_SERVERS, and that ZooKeeper is running"},
         {ZKL_ELOST, EXIT_UNREACHABLE, "the command was not started, so try again"},
-        {ZKL_EAUTH, EXIT_DENIED, "check the credentials in --auth-file or ZKLOCK_AUTH_FILE"},
+        {ZKL_EAUTH, EXIT_DENIED, "credentials come from --auth-file or ZKLOCK_AUTH_FILE"},
         {ZKL_EDIALECT, EXIT_CONFIGURATION, "choose it with --dialect"},
         {ZKL_EPERMITS, EXIT_CONFIGURATION, "give every user of the path the same --permits"},
         {ZKL_ECLOCK, EXIT_CONFIGURATION, "set the clock that is wrong"},

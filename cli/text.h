@@ -4,6 +4,9 @@
 
 #include <stddef.h>
 
+/* What may surround a value that was typed, or read from a file. */
+#define BLANKS " \t\r\n"
+
 /* One line with nothing in it that a terminal would obey: such bytes become \xNN. */
 char *text_for_terminal(const char *text, size_t size);
 

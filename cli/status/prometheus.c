@@ -58,24 +58,13 @@ static void print_sample(enum metric metric, const struct lock *lock)
         printf("\"} %.3f\n", (double)value / 1000);
 }
 
-/* A listing names paths without a slash at the end, and a series must keep its name when idle. */
-static char *without_last_slashes(const char *path)
-{
-    size_t length = strlen(path);
-
-    while (length > 1 && path[length - 1] == '/')
-        length--;
-    return formatted("%.*s", (int)length, path);
-}
-
 void status_print_prometheus(const zkl_listing *listing, const struct options *options, int64_t now)
 {
     struct lock *locks = allocated(calloc(zkl_listing_count(listing) + 1, sizeof *locks));
-    char *own_path = without_last_slashes(options->path);
     size_t lock_count = 0;
 
     if (zkl_listing_count(listing) == 0 && !options->recursive)
-        locks[lock_count++].path = own_path;
+        locks[lock_count++].path = options->path;
     for (size_t i = 0; i < zkl_listing_count(listing); i++) {
         const zkl_entry *entry = zkl_listing_entry(listing, i);
         if (lock_count == 0 || strcmp(locks[lock_count - 1].path, entry->path) != 0)
@@ -90,6 +79,5 @@ void status_print_prometheus(const zkl_listing *listing, const struct options *o
                 print_sample(metric, &locks[i]);
         }
     }
-    free(own_path);
     free(locks);
 }

@@ -134,6 +134,7 @@ class AuthFile(Case):
             (b"user=ops\npasswd=hunter2\n", "line 2: unknown"),
             (b"user=ops\npassword=\n", "line 2: the value is empty"),
             (b"password=hunter2\n", "go together"),
+            (b"user=ops\npassword=hunter2 # rotated\n", "line 2: this may end in a comment"),
             (b"ops:hunter2\nops:hunter2\n", "already"),
             (b"user: ops\npassword: hunter2\n", "ambiguous"),
             (b"digest:ops:hunter2\n", "ambiguous"),

@@ -93,6 +93,10 @@ class Inheritance(Case):
         self.assertLess(plain, locked)
         self.assertRegex(" ".join(sorted(locked - plain)), r"^ZKLOCK_PATH=/lock ZKLOCK_TOKEN=\d+$")
 
+    def test_a_path_is_taken_as_people_type_it(self):
+        shown = self.shell("zklock $' //a//b/ \\r' printenv ZKLOCK_PATH").stdout
+        self.assertEqual(shown, "/a/b\n")
+
     def test_descriptors_are_the_callers(self):
         self.same_with_and_without("{} ls /proc/self/fd 7</dev/null")
         self.same_with_and_without("{} sh -c 'test -e /proc/$$/fd/0; echo $?' <&- 2>&-")
