@@ -36,7 +36,7 @@ static bool still_wanted(struct keeper *keeper)
         keeper->verdict.fatal_signal = received.number;
         return refuse(keeper, EXIT_SIGNALED + received.number);
     }
-    return keeper->front >= 0 || refuse(keeper, EXIT_LOST);
+    return keeper->has_front || refuse(keeper, EXIT_LOST);
 }
 
 static void on_event(zkl_hold *hold, zkl_event event, void *arg)

@@ -18,6 +18,7 @@ struct front {
     struct process_list bystanders; /* children from before exec(), as with `> >(tee log)` */
     pid_t keeper;
     int verdicts;
+    int answers;
     bool interrupted;
 };
 
@@ -39,37 +40,64 @@ static bool start_keeper(struct front *front, const struct options *options,
                          const zkl_config *config, bool nested)
 {
     int verdicts[2];
+    int answers[2];
 
+    /* O_DIRECT keeps the messages of a pipe apart. */
     if (!signals_capture(&front->signals) || prctl(PR_SET_CHILD_SUBREAPER, 1) != 0 ||
-        pipe2(verdicts, O_CLOEXEC) != 0 || !continue_when_readable(verdicts[0]))
+        pipe2(verdicts, O_CLOEXEC | O_DIRECT) != 0 || pipe2(answers, O_CLOEXEC) != 0 ||
+        !continue_when_readable(verdicts[0]))
         return false;
     if (has_children())
         front->bystanders = tree_list(NULL);
     front->keeper = fork();
     if (front->keeper == 0) {
         close(verdicts[0]);
-        keeper_run(options, config, &front->signals, verdicts[1], nested);
+        close(answers[1]);
+        keeper_run(options, config, &front->signals, (struct front_line){verdicts[1], answers[0]},
+                   nested);
     }
+
+    /* The reading end of the answers stays open here too, so that none can raise SIGPIPE. */
     close(verdicts[1]);
     front->verdicts = verdicts[0];
+    front->answers = answers[1];
     return front->keeper > 0;
+}
+
+static void relay_signals(struct front *front)
+{
+    struct received_signal received;
+
+    while (signals_next(&front->signals, &received)) {
+        front->interrupted |= received.number == SIGINT;
+        signals_relay(front->keeper, received);
+    }
+}
+
+static void await_keeper(struct front *front)
+{
+    struct pollfd events[] = {{.fd = front->verdicts, .events = POLLIN},
+                              {.fd = front->signals.descriptor, .events = POLLIN}};
+
+    while (events[0].revents == 0) {
+        poll(events, sizeof events / sizeof *events, -1);
+        relay_signals(front);
+    }
 }
 
 /* Returns false if the keeper died without one. */
 static bool await_verdict(struct front *front, struct verdict *out)
 {
-    struct pollfd events[] = {{.fd = front->verdicts, .events = POLLIN},
-                              {.fd = front->signals.descriptor, .events = POLLIN}};
-    struct received_signal received;
+    struct verdict message;
+    ssize_t size;
 
-    while (events[0].revents == 0) {
-        poll(events, sizeof events / sizeof *events, -1);
-        while (signals_next(&front->signals, &received)) {
-            front->interrupted |= received.number == SIGINT;
-            signals_relay(front->keeper, received);
-        }
-    }
-    return read(front->verdicts, out, sizeof *out) == sizeof *out;
+    do {
+        await_keeper(front);
+        size = read(front->verdicts, &message, sizeof message);
+    } while (size == 1 && write(front->answers, "!", 1) == 1);
+    if (size == sizeof message)
+        *out = message;
+    return size == sizeof message;
 }
 
 /* Only the keeper knew how much of the lease is left, so there is no grace. */

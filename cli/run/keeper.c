@@ -54,23 +54,39 @@ static bool prepare(struct keeper *keeper)
     return true;
 }
 
-static void forget_front(struct keeper *keeper)
+static void tell_front(struct keeper *keeper, const void *message, size_t size)
 {
-    close(keeper->front);
-    keeper->front = -1;
+    if (keeper->has_front && write(keeper->front.out, message, size) < 0)
+        keeper->has_front = false;
 }
 
-static void tell_front(struct keeper *keeper)
+static void hear_front(struct keeper *keeper)
 {
-    if (keeper->front >= 0 && write(keeper->front, &keeper->verdict, sizeof keeper->verdict) > 0)
-        forget_front(keeper);
+    char answer;
+
+    if (read(keeper->front.in, &answer, sizeof answer) == sizeof answer)
+        keeper->roll_call = ROLL_ANSWERED;
+    else
+        keeper->has_front = false;
+}
+
+static void give_verdict(struct keeper *keeper)
+{
+    tell_front(keeper, &keeper->verdict, sizeof keeper->verdict);
+    keeper->has_front = false;
+}
+
+void keeper_call_roll(struct keeper *keeper)
+{
+    keeper->roll_call = ROLL_CALLED;
+    tell_front(keeper, "?", 1);
 }
 
 void keeper_wait(struct keeper *keeper, int timeout)
 {
     enum { FRONT, LIBRARY, SIGNALS, TIES, NESTED, SOURCES };
     struct pollfd events[SOURCES] = {
-        [FRONT] = {.fd = keeper->front},
+        [FRONT] = {.fd = keeper->has_front ? keeper->front.in : -1, .events = POLLIN},
         [LIBRARY] = {.fd = zkl_client_fd(keeper->client), .events = POLLIN},
         [SIGNALS] = {.fd = keeper->signals->descriptor, .events = POLLIN},
         [TIES] = {.fd = keeper->job.started ? keeper->job.ties : -1, .events = POLLIN},
@@ -79,7 +95,7 @@ void keeper_wait(struct keeper *keeper, int timeout)
 
     poll(events, SOURCES, timeout);
     if (events[FRONT].revents != 0)
-        forget_front(keeper);
+        hear_front(keeper);
     if (events[LIBRARY].revents != 0)
         zkl_client_dispatch(keeper->client);
 }
@@ -91,7 +107,7 @@ void keeper_linger(struct keeper *keeper)
         fail_system("leave the working directory");
     silence(STDERR_FILENO);
     keeper->verdict.lingers = true;
-    tell_front(keeper);
+    give_verdict(keeper);
 }
 
 static void record_run(struct keeper *keeper, bool succeeded)
@@ -113,10 +129,14 @@ static void let_go(struct keeper *keeper)
 }
 
 void keeper_run(const struct options *options, const zkl_config *config,
-                const struct signals *signals, int front, bool nested)
+                const struct signals *signals, struct front_line front, bool nested)
 {
-    struct keeper keeper = {
-        .options = options, .signals = signals, .front = front, .listener = -1, .nested = nested};
+    struct keeper keeper = {.options = options,
+                            .signals = signals,
+                            .front = front,
+                            .has_front = true,
+                            .listener = -1,
+                            .nested = nested};
 
     if (!prepare(&keeper)) {
         keeper.verdict.status = fail_system("start the command's process");
@@ -128,6 +148,6 @@ void keeper_run(const struct options *options, const zkl_config *config,
         record_run(&keeper, false);
     }
     let_go(&keeper);
-    tell_front(&keeper);
+    give_verdict(&keeper);
     exit(0);
 }

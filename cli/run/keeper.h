@@ -8,7 +8,15 @@
 #include "options.h"
 #include "signals.h"
 
-/* What the keeper tells the front, once. */
+/* The keeper's ends of two pipes. It sends one verdict, and before that perhaps one byte: a roll
+ * call, which the front answers once it has relayed every signal that it has had. */
+struct front_line {
+    int out;
+    int in;
+};
+
+enum roll_call { ROLL_NOT_CALLED, ROLL_CALLED, ROLL_ANSWERED };
+
 struct verdict {
     int status;
     int fatal_signal; /* behind the status, or 0 */
@@ -18,7 +26,9 @@ struct verdict {
 struct keeper {
     const struct options *options;
     const struct signals *signals;
-    int front;    /* the pipe for the verdict; -1 once the front has returned or died */
+    struct front_line front;
+    bool has_front; /* it has neither returned nor died */
+    enum roll_call roll_call;
     int listener; /* for nested zklocks; -1 until the job starts */
     bool nested;  /* an ancestor holds the path, so a wait would never end */
     struct verdict verdict;
@@ -37,11 +47,13 @@ struct keeper {
 };
 
 _Noreturn void keeper_run(const struct options *options, const zkl_config *config,
-                          const struct signals *signals, int front, bool nested);
+                          const struct signals *signals, struct front_line front, bool nested);
 
 /* Sleeps until something happens or `timeout` has passed, runs the library's callbacks, and notices
  * the death of the front. */
 void keeper_wait(struct keeper *keeper, int timeout);
+
+void keeper_call_roll(struct keeper *keeper);
 
 /* Lets the front return, and stays behind. */
 void keeper_linger(struct keeper *keeper);

@@ -68,16 +68,23 @@ static enum cause cause_to_stop(const struct supervision *supervision)
         return LOCK_BROKEN;
     if (now >= supervision->hold_until)
         return HELD_TOO_LONG;
-    if (keeper->front < 0 && !keeper->verdict.lingers)
+    if (!keeper->has_front && !keeper->verdict.lingers)
         return FRONT_DIED;
     return supervision->asked_to_end && keeper->job.ended ? ASKED_TO_END : NO_CAUSE;
+}
+
+/* A signal to the whole process group can end the command before the front has relayed it, or died
+ * of it. So descendants are left running only once the front has answered a roll call. */
+static bool may_leave_descendants(const struct supervision *supervision)
+{
+    return supervision->keeper->roll_call == ROLL_ANSWERED && !supervision->asked_to_end;
 }
 
 static bool is_finished(const struct supervision *supervision)
 {
     const struct job *job = &supervision->keeper->job;
 
-    return job->ended && job->tie_count == 0 && (job->gone || !supervision->asked_to_end);
+    return job->ended && job->tie_count == 0 && (job->gone || may_leave_descendants(supervision));
 }
 
 static void take_status(struct keeper *keeper)
@@ -105,8 +112,10 @@ static enum cause watch(struct supervision *supervision)
             return cause;
 
         lease_renew(lease, keeper->hold);
-        lease_guard(lease, lease->terminate_at, keeper->front >= 0);
-        if (keeper->job.ended && !keeper->verdict.lingers) {
+        lease_guard(lease, lease->terminate_at, keeper->has_front);
+        if (keeper->job.ended && keeper->roll_call == ROLL_NOT_CALLED)
+            keeper_call_roll(keeper);
+        if (may_leave_descendants(supervision) && !keeper->verdict.lingers) {
             take_status(keeper);
             keeper_linger(keeper);
         }
@@ -126,7 +135,7 @@ static void terminate_job(struct supervision *supervision)
         int64_t deadline = earlier(grace_end, lease->kill_at);
         if (boot_time() >= deadline)
             return;
-        lease_guard(lease, deadline, keeper->front >= 0);
+        lease_guard(lease, deadline, keeper->has_front);
         observe(supervision, lease_pause(lease, deadline));
     }
 }
@@ -176,7 +185,7 @@ void keeper_supervise(struct keeper *keeper)
         .keeper = keeper, .hold_until = max_hold == UNSET ? NEVER : boot_time() + max_hold};
 
     keeper->listener = nesting_listen();
-    lease_guard(&keeper->lease, keeper->lease.terminate_at, keeper->front >= 0);
+    lease_guard(&keeper->lease, keeper->lease.terminate_at, keeper->has_front);
     job_start(&keeper->job, zkl_token(keeper->hold), keeper->waited);
 
     supervision.cause = watch(&supervision);

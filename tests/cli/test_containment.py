@@ -49,6 +49,13 @@ class Containment(Case):
         os.killpg(self.wrapper.pid, signal.SIGKILL)
         self.expect(-signal.SIGKILL)
 
+    def test_a_group_signal_that_the_command_obeys_before_the_front_has_relayed_it(self):
+        job = "trap 'exit 3' TERM; stubborn >/dev/null 2>&1 & wait"
+        self.contend("-o", f'-c "{job}"')
+        self.wrapper.send_signal(signal.SIGSTOP)
+        os.killpg(self.wrapper.pid, signal.SIGTERM)
+        self.expect(3)
+
     def test_keeper_killed(self):
         self.contend()
         os.kill(self.keeper(), signal.SIGKILL)

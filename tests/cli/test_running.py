@@ -105,7 +105,7 @@ class Inheritance(Case):
         listing = self.shell(
             "zklock /lock find /proc/self/fd/ -type l -name '??' -printf '%f %l'"
         ).stdout
-        self.assertRegex(listing, r"^10 pipe:\[\d+\]$")
+        self.assertRegex(listing, r"^1\d pipe:\[\d+\]$")
         self.assertNotIn("socket", self.shell("zklock /lock ls -l /proc/self/fd/").stdout)
 
     def test_the_signal_mask_and_dispositions_are_the_callers(self):
