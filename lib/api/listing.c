@@ -152,7 +152,7 @@ int zkl_leader(zkl_client *client, const char *path, char **out)
     if (result != ZKL_OK)
         return result;
 
-    if (listing->count == 0 || listing->nodes[0].part != PART_QUEUE)
+    if (zkl_listing_count(listing) == 0 || listing->nodes[0].part != PART_QUEUE)
         result = fault_set(thread_fault(), ZKL_ENOTFOUND, "nobody leads " PATH_FORMAT, path);
     else if (!(*out = strdup(listing->nodes[0].entry.data)))
         result = error_no_memory();

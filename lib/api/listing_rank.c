@@ -72,11 +72,11 @@ static unsigned find_limit(struct span semaphore)
     return (unsigned)limit;
 }
 
-/* A waiter in Curator's layout has the head of the gate and the newest lease, and is shown once. */
-static bool waits_at_gate(const struct listed_node *lease, struct span leases, struct span gate)
+/* The waiter at the head of the gate may have the newest lease already, and is shown once. */
+static bool belongs_to_gate(const struct listed_node *lease, struct span leases, struct span gate)
 {
-    return lease + 1 == leases.end && lease->name.sequence != SEQUENCE_NONE &&
-           gate.start < gate.end && gate.start->stat.owner == lease->stat.owner &&
+    return lease + 1 == leases.end && gate.start < gate.end &&
+           gate.start->stat.owner == lease->stat.owner &&
            gate.start->stat.czxid < lease->stat.czxid;
 }
 
@@ -92,11 +92,10 @@ static void rank_semaphore(struct span *lock)
         node->hidden = node->part == PART_LIMIT || node->stat.owner == 0;
     }
     for (struct listed_node *lease = leases.start; lease < leases.end; lease++) {
-        bool numbered = lease->name.sequence != SEQUENCE_NONE;
-        bool at_gate = waits_at_gate(lease, leases, gate);
+        bool at_gate = belongs_to_gate(lease, leases, gate);
         bool admitted = limit == 0 ? !at_gate : (size_t)(lease - leases.start) < limit;
-        set_role(lease, !numbered || admitted);
-        if (at_gate)
+        set_role(lease, admitted);
+        if (at_gate && !admitted)
             gate.start->hidden = true;
     }
     for (struct listed_node *node = gate.start; node < gate.end; node++)

@@ -82,7 +82,8 @@ static int plan_directory(struct survey *survey, const char *parent, const char 
 
     if (is_named(child, CURATOR_LEASES))
         what = listing_of(PART_LEASE, parent_size);
-    else if (is_named(child, CURATOR_GATE) && has_child(siblings, CURATOR_LEASES))
+    else if (is_named(child, CURATOR_GATE) && parent_size > strlen(survey->client->chroot) &&
+             has_child(siblings, CURATOR_LEASES))
         what = listing_of(PART_GATE, parent_size);
     else if (is_named(child, ONCE_DIRECTORY))
         what = listing_of(PART_RECORD, parent_size);

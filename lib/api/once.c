@@ -87,9 +87,15 @@ static int read_record(const zkl_run *run, const char *lock_path, struct reading
     (void)snprintf(directory, sizeof directory, "%s" ONCE_DIRECTORY, lock_path);
     struct bytes nothing = text_of("");
     struct call calls[CALLS] = {
-        [MAKE].message = {OP_CREATE, directory, nothing, .kind = KIND_PERSISTENT},
-        [TOUCH].message = {OP_SET, directory, nothing, .version = ANY_VERSION},
-        [GET].message = {OP_GET, run->path},
+        [MAKE].message = {.operation = OP_CREATE,
+                          .path = directory,
+                          .data = nothing,
+                          .kind = KIND_PERSISTENT},
+        [TOUCH].message = {.operation = OP_SET,
+                           .path = directory,
+                           .data = nothing,
+                           .version = ANY_VERSION},
+        [GET].message = {.operation = OP_GET, .path = run->path},
     };
 
     int64_t before_ms = wall_clock_ms();
@@ -182,10 +188,12 @@ static int write_record(zkl_run *run)
     enum { WRITE, GET, CALLS };
     char text[PAYLOAD_SIZE];
     struct call calls[CALLS] = {
-        [WRITE].message = {run->version == NO_RECORD ? OP_CREATE : OP_SET, run->path,
-                           once_record_format(&run->record, run->client->identity, text),
-                           KIND_PERSISTENT, run->version},
-        [GET].message = {OP_GET, run->path},
+        [WRITE].message = {.operation = run->version == NO_RECORD ? OP_CREATE : OP_SET,
+                           .path = run->path,
+                           .data = once_record_format(&run->record, run->client->identity, text),
+                           .kind = KIND_PERSISTENT,
+                           .version = run->version},
+        [GET].message = {.operation = OP_GET, .path = run->path},
     };
     int result = call_all(run->client, calls, CALLS);
     const struct reply *write = &calls[WRITE].reply;
@@ -242,9 +250,11 @@ static int claim(zkl_hold *hold, const struct occasion *occasion, zkl_run **out)
     result = once_record_path(hold_path(hold), occasion->key, run->path, thread_fault());
 
     /* An earlier holder may record its outcome late, between our read and our write. */
-    for (bool again = result == ZKL_OK; again;
-         again = result == ZKL_ELOST && zkl_check(hold) == ZKL_OK)
-        result = try_claim(run, hold, occasion);
+    if (result == ZKL_OK) {
+        do
+            result = try_claim(run, hold, occasion);
+        while (result == ZKL_ELOST && zkl_check(hold) == ZKL_OK);
+    }
     if (result != ZKL_OK) {
         free(run);
         return result;
