@@ -16,7 +16,7 @@
 
 #define ONE_JOB "--job"
 
-enum { MAX_JOBS = 2048, DEFAULT_WIDTH = 32, HEAVY_WIDTH = 2, DEFAULT_SECONDS = 120 };
+enum { MAX_JOBS = 2048, DEFAULT_WIDTH = 64, HEAVY_WIDTH = 2, DEFAULT_SECONDS = 120 };
 
 struct job {
     const struct test *test;

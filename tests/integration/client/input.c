@@ -198,6 +198,11 @@ TEST(a_client_has_thousands_of_nodes_and_then_refuses, .heavy = true)
     size_t count = 0;
 
     make_path(root_path());
+
+    struct actor *sample = holder(kind_of(READER), client);
+    size_t node_bytes = 60 + strlen("/") + strlen(newest_node()->name) + sizeof(int32_t);
+
+    OK(finish(sample));
     for (int result = ZKL_OK; result == ZKL_OK; count += result == ZKL_OK) {
         ck_assert_uint_lt(count, MOST_HOLDS);
         if (count % 20 == 0)
@@ -208,7 +213,7 @@ TEST(a_client_has_thousands_of_nodes_and_then_refuses, .heavy = true)
     }
     ck_assert_uint_ge(count, 5000);
     AWAIT(grants == count);
-    ck_assert_uint_lt(count * (strlen(newest_node()->path) + 4), 1 << 20);
+    ck_assert_uint_lt(count * node_bytes, 1 << 20);
     proxy_cut(proxy);
     OK(zkl_release(holds[--count]));
     OK(cycle(lock, ZKL_SHARED, PATIENCE_MS));
