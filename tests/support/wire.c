@@ -16,23 +16,31 @@ struct reader {
 
 void bytes_append(struct bytes *bytes, const void *data, size_t size)
 {
-    unsigned char *grown = realloc(bytes->data, bytes->size + size);
+    if (size > bytes->room) {
+        size_t capacity = 2 * (bytes->size + size);
+        unsigned char *block = malloc(capacity);
 
-    if (!grown)
-        abort();
-    memcpy(grown + bytes->size, data, size);
-    *bytes = (struct bytes){grown, bytes->size + size};
+        if (!block)
+            abort();
+        if (bytes->size > 0)
+            memcpy(block, bytes->data, bytes->size);
+        free(bytes->block);
+        *bytes = (struct bytes){block, bytes->size, block, capacity - bytes->size};
+    }
+    memcpy(bytes->data + bytes->size, data, size);
+    bytes->size += size;
+    bytes->room -= size;
 }
 
 void bytes_drop(struct bytes *bytes, size_t size)
 {
+    bytes->data += size;
     bytes->size -= size;
-    memmove(bytes->data, bytes->data + size, bytes->size);
 }
 
 void bytes_clear(struct bytes *bytes)
 {
-    free(bytes->data);
+    free(bytes->block);
     *bytes = (struct bytes){0};
 }
 

@@ -54,9 +54,12 @@ struct frame {
     char password[16];
 };
 
+/* A queue of bytes. */
 struct bytes {
     unsigned char *data;
     size_t size;
+    unsigned char *block; /* where `data` lies */
+    size_t room;          /* behind the data */
 };
 
 void bytes_append(struct bytes *bytes, const void *data, size_t size);

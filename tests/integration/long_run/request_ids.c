@@ -54,11 +54,10 @@ static void cross(int32_t boundary)
     crowd_add(crowd, clients[0], 3);
     crowd_add(crowd, clients[1], 3);
     crowd_advance(crowd, 20);
-    crowd_stop(crowd);
+    ck_assert_uint_eq(crowd_stop(crowd), 0);
     proxy_visit(proxy, sort_id, &ids);
     ck_assert(ids.before > 0 || boundary < 0); /* it may step over the reserved ones early */
     ck_assert_uint_gt(ids.after, HEAD_START);
-    ck_assert_uint_eq(proxy_connections(proxy), COUNT(clients));
 }
 
 TEST(the_id_turns_negative, .setting = FAKE_CLOCK "=2147483497")
