@@ -79,14 +79,15 @@ static int parse_servers(struct bytes list, struct ensemble *ensemble, struct fa
 
 int ensemble_parse(const char *typed, struct ensemble *ensemble, struct fault *fault)
 {
-    struct bytes whole = text_of(typed ? typed : "");
-    if (strstr(whole.start, "://"))
+    const char *text = typed ? typed : "";
+    struct bytes whole = text_of(text);
+    if (strstr(text, "://"))
         return fault_set(fault, ZKL_EINVAL,
                          "the connect string is not a URL; write host[:port],...[/chroot]");
     if (parse_servers(text_take_until(&whole, '/'), ensemble, fault) != ZKL_OK)
         return fault->code;
 
-    const char *chroot = strchr(typed, '/');
+    const char *chroot = strchr(text, '/');
     if (chroot && strchr(chroot, ','))
         return fault_set(fault, ZKL_EINVAL,
                          "the chroot '" PATH_FORMAT "' has a comma; it goes once, after the last "

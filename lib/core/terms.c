@@ -1,6 +1,5 @@
 #include "core/terms.h"
 
-#include "core/path.h"
 #include "core/payload.h"
 
 #include <stdio.h>
@@ -67,7 +66,7 @@ static void on_kazoo_parent(const struct request *request, const struct reply *r
 {
     struct queue *queue = queue_answered(request);
     const struct ticket *first = queue->lanes[LANE_WAITING];
-    struct fault fault = {ZKL_OK};
+    struct fault fault = {.code = ZKL_OK};
     int64_t limit = text_to_number(text_trim(reply->data));
     if (first && limit >= 0 && limit != queue->permits)
         terms_limits_differ(&fault, first->rule, (unsigned)limit);
@@ -82,7 +81,7 @@ static void on_curator_parent(const struct request *request, const struct reply 
 {
     struct queue *queue = queue_answered(request);
     const struct ticket *first = queue->lanes[LANE_WAITING];
-    struct fault fault = {ZKL_OK};
+    struct fault fault = {.code = ZKL_OK};
     for (size_t i = 0; first && i < reply->child_count; i++) {
         struct node_name name;
         bool contender = name_parse(reply->children[i], &name);
@@ -94,26 +93,39 @@ static void on_curator_parent(const struct request *request, const struct reply 
     conclude(queue, &fault);
 }
 
-static void list_semaphore(struct queue *gate)
+/* Empty parents linger, and a lock may be called "leases": only a lease shows a semaphore. */
+static void on_leases(const struct request *request, const struct reply *reply)
 {
-    char path[PATH_SIZE];
-    *(char *)mempcpy(path, gate->path, strlen(gate->path) - strlen(CURATOR_GATE)) = '\0';
-    queue_send(gate, &(struct message){.operation = OP_LIST, .path = path}, on_curator_parent);
+    struct queue *queue = queue_answered(request);
+    const struct ticket *first = queue->lanes[LANE_WAITING];
+    struct fault fault = {.code = ZKL_OK};
+    for (size_t i = 0; first && i < reply->child_count; i++) {
+        struct node_name name;
+        if (name_parse(reply->children[i], &name) && name.access == ACCESS_PERMIT)
+            terms_limits_differ(&fault, first->rule, 0);
+    }
+    conclude(queue, &fault);
+}
+
+static bool ask(struct queue *queue, enum operation operation, const char *path, reply_fn *on_reply)
+{
+    if (queue->terms == TERMS_UNCHECKED) {
+        queue->terms = TERMS_ASKING;
+        queue_send(queue, &(struct message){.operation = operation, .path = path}, on_reply);
+    }
+    return queue->terms == TERMS_AGREED;
 }
 
 bool terms_are_checked(const struct ticket *ticket)
 {
     struct queue *queue = ticket->queue;
-    bool curator_gate = ticket->rule->is_gate && ticket->rule->dialect == DIALECT_CURATOR;
-    if (!curator_gate && !queue->unnumbered)
-        return true;
-    if (queue->terms == TERMS_UNCHECKED) {
-        queue->terms = TERMS_ASKING;
-        if (curator_gate)
-            list_semaphore(queue);
-        else
-            queue_send(queue, &(struct message){.operation = OP_GET, .path = queue->path},
-                       on_kazoo_parent);
-    }
-    return queue->terms == TERMS_AGREED;
+    const struct rule *rule = ticket->rule;
+    if (queue->unnumbered)
+        return ask(queue, OP_GET, queue->path, on_kazoo_parent);
+    if (rule->is_gate && rule->dialect == DIALECT_CURATOR)
+        return ask(queue, OP_LIST, rule->lock, on_curator_parent);
+    if (rule->permits == 0 && queue->view.has_leases)
+        return ask(queue, OP_LIST, wire_path(queue->session, queue->path, &CURATOR_LEASES[1]),
+                   on_leases);
+    return true;
 }

@@ -9,8 +9,8 @@
 /* Whether the view shows a contender that does not agree with the ticket. Sets `fault` if so. */
 bool terms_conflict(const struct ticket *ticket, struct fault *fault);
 
-/* A semaphore's own node can disagree too. Returns false while that is being read; if it does
- * disagree, the queue's waiters fail. */
+/* A semaphore leaves signs outside the queue too. Returns false while those are being read; if
+ * they disagree, the queue's waiters fail. */
 bool terms_are_checked(const struct ticket *ticket);
 
 void terms_limits_differ(struct fault *fault, const struct rule *rule, unsigned theirs);

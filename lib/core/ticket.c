@@ -102,7 +102,7 @@ static void found_node(struct ticket *ticket, int32_t sequence)
 
 static void create_failed(struct ticket *ticket, const struct reply *reply)
 {
-    struct fault fault = {ZKL_OK};
+    struct fault fault = {.code = ZKL_OK};
     queue_forget(ticket->queue);
     if (reply->status == STATUS_NO_NODE)
         parent_was_missing(ticket->queue, &fault);

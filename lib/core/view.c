@@ -24,13 +24,6 @@ static size_t room_for(const char *text)
     return size > NAME_SIZE ? size : NAME_SIZE;
 }
 
-static void adjust_for_kazoo(struct rival *rival)
-{
-    rival->name.sequence = PLACE_OF_THEIR_LEASES;
-    if (strcmp(rival->text, &CURATOR_LEASES[1]) == 0)
-        rival->name.dialect = DIALECT_CURATOR;
-}
-
 /* Rivals fill the array from its start, and own nodes from its end. */
 static void add(struct view *view, struct rival rival, uint64_t session, bool unnumbered)
 {
@@ -42,7 +35,7 @@ static void add(struct view *view, struct rival rival, uint64_t session, bool un
         return;
     }
     if (unnumbered)
-        adjust_for_kazoo(&rival);
+        rival.name.sequence = PLACE_OF_THEIR_LEASES;
     if (!rival.name.ours && rival.name.dialect != DIALECT_UNKNOWN)
         view->dialects |= 1U << rival.name.dialect;
     view->rivals[view->count++] = rival;
@@ -62,12 +55,15 @@ bool view_load(struct view *view, const struct reply *listing, uint64_t session,
     char *texts = (char *)view->own;
     for (size_t i = 0; i < listing->child_count; i++) {
         struct rival rival = {.presence = PRESENT, .text = texts};
+        view->has_leases |= strcmp(listing->children[i], &CURATOR_LEASES[1]) == 0;
         if (!name_parse(listing->children[i], &rival.name) && !unnumbered)
             continue;
         stpcpy(texts, listing->children[i]);
         texts += room_for(texts);
         add(view, rival, session, unnumbered);
     }
+    if (unnumbered && view->has_leases)
+        view->dialects |= 1U << DIALECT_CURATOR;
     if (unnumbered)
         view->covered = PLACE_OF_OUR_LEASES;
     qsort(view->rivals, view->count, sizeof *view->rivals, by_number);

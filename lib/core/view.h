@@ -36,6 +36,7 @@ struct view {
     size_t own_count;
 
     int32_t covered;   /* no node up to this number is missing from the view */
+    bool has_leases;   /* a child is named as the leases of a semaphore on this path would be */
     unsigned dialects; /* of the peers among the rivals, as bits */
 };
 

@@ -9,7 +9,7 @@ void alarm_ring_by(struct alarm *alarm, instant deadline)
 {
     if (deadline >= alarm->set_for || alarm->stopping)
         return;
-    struct itimerspec setting = {.it_value = timespec_of(later(deadline, 1))};
+    struct itimerspec setting = {.it_value = timespec_of(deadline)};
     alarm->set_for = deadline;
     timerfd_settime(alarm->timer, TFD_TIMER_ABSTIME, &setting, NULL);
 }
@@ -47,7 +47,7 @@ void alarm_stop(zkl_client *client)
     if (!alarm->started)
         return;
     pthread_mutex_lock(&client->mutex);
-    alarm_ring_by(alarm, 0);
+    timerfd_settime(alarm->timer, 0, &(struct itimerspec){.it_value.tv_nsec = 1}, NULL);
     alarm->stopping = true;
     pthread_mutex_unlock(&client->mutex);
     pthread_join(alarm->thread, NULL);

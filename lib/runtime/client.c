@@ -24,7 +24,7 @@ void client_leave(zkl_client *client)
     session_end(&client->session);
     if (client->lease_until != client->session.lease.until)
         client->lease_until = client->session.lease.until;
-    alarm_ring_by(&client->alarm, session_deadline(&client->session));
+    alarm_ring_by(&client->alarm, later(session_deadline(&client->session), client->session.now));
 
     int cancellation = client->cancellation;
     struct sleeper *sleeper = client->sleepers;

@@ -12,18 +12,3 @@ int error_from(const struct fault *fault)
         *thread_fault() = *fault;
     return fault->code;
 }
-
-int error_invalid(const char *detail)
-{
-    return fault_set(thread_fault(), ZKL_EINVAL, "%s", detail);
-}
-
-int error_misuse(const char *detail)
-{
-    return fault_set(thread_fault(), ZKL_EMISUSE, "%s", detail);
-}
-
-int error_no_memory(void)
-{
-    return fault_no_memory(thread_fault());
-}

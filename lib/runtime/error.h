@@ -10,8 +10,22 @@ struct fault *thread_fault(void);
 /* Makes `fault` the thread's, unless it is a success, and returns its code. */
 int error_from(const struct fault *fault);
 
-int error_invalid(const char *detail);
-int error_misuse(const char *detail);
-int error_no_memory(void);
+static inline int error_invalid(const char *detail)
+{
+    fault_set(thread_fault(), ZKL_EINVAL, "%s", detail);
+    return ZKL_EINVAL;
+}
+
+static inline int error_misuse(const char *detail)
+{
+    fault_set(thread_fault(), ZKL_EMISUSE, "%s", detail);
+    return ZKL_EMISUSE;
+}
+
+static inline int error_no_memory(void)
+{
+    fault_no_memory(thread_fault());
+    return ZKL_ENOMEM;
+}
 
 #endif

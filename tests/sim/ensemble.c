@@ -123,7 +123,7 @@ static void fire_watches(struct connection *connection, const struct effect *eff
         fired |= take_watch(connection, effect->path, true);
     if (fired)
         tell(connection,
-             (struct news){NEWS_CHANGE, .change = effect->change, .path = effect->path});
+             (struct news){.kind = NEWS_CHANGE, .change = effect->change, .path = effect->path});
 }
 
 static void serve_read(struct packet *packet)
@@ -158,7 +158,7 @@ static void serve(struct connection *connection)
         }
         if (!packet->done)
             serve_read(packet);
-        tell(connection, (struct news){NEWS_REPLY, .reply = packet->reply});
+        tell(connection, (struct news){.kind = NEWS_REPLY, .reply = packet->reply});
     }
 }
 
@@ -237,7 +237,7 @@ static struct entry *append(void)
 
 struct reply ensemble_write(const struct message *message)
 {
-    struct reply reply = {STATUS_OK};
+    struct reply reply = {.status = STATUS_OK};
     tree_write(&append()->transaction, message, OUTSIDER, &reply);
     return reply;
 }
