@@ -50,7 +50,7 @@ static int count_members(zkl_lock *const *locks, size_t count, size_t *total)
             return result;
         if (locks[i]->client != locks[0]->client)
             return error_invalid("the locks of a set must share one client");
-        *total += locks[i]->members ? locks[i]->member_count : 1;
+        *total += locks[i]->member_count > 0 ? locks[i]->member_count : 1;
     }
     return ZKL_OK;
 }
@@ -59,7 +59,7 @@ static void gather(zkl_lock *const *locks, size_t count, zkl_lock **members)
 {
     for (size_t i = 0; i < count; i++) {
         lock_freeze(locks[i]);
-        if (!locks[i]->members)
+        if (locks[i]->member_count == 0)
             *members++ = locks[i];
         for (size_t j = 0; j < locks[i]->member_count; j++)
             *members++ = locks[i]->members[j];

@@ -25,9 +25,15 @@ static void set_deadline(struct claim *claim, duration from_now)
     timer_set(&session->agenda, &claim->deadline, after(session->now, from_now));
 }
 
+/* The last, once all have been admitted. */
+static struct ticket *awaited_ticket(const struct claim *claim)
+{
+    return &claim->tickets[claim->cursor < claim->count ? claim->cursor : claim->count - 1];
+}
+
 static const char *path_of(const struct claim *claim)
 {
-    return claim->tickets[claim->cursor < claim->count ? claim->cursor : 0].rule->lock;
+    return awaited_ticket(claim)->rule->lock;
 }
 
 static size_t path_bytes(const struct ticket *ticket)
@@ -119,15 +125,14 @@ bool claim_will_wait(struct claim *claim, struct ticket *blocked)
 static void time_out(struct claim *claim)
 {
     const struct session *session = claim->session;
-    const struct ticket *awaited =
-        claim->cursor < claim->count ? &claim->tickets[claim->cursor] : NULL;
-    bool blocked = (awaited && awaited->blocked) || (claim->trying && claim->has_waited);
-    if (session->connected && blocked) {
+    const struct ticket *awaited = awaited_ticket(claim);
+    bool blocked = awaited->blocked && awaited->lane != LANE_ADMITTED;
+    if (session->connected && (blocked || (claim->trying && claim->has_waited))) {
         claim_fail_busy(claim);
     } else if (session->connected && !claim->trying) {
         claim->trying = true;
         set_deadline(claim, OVERTIME);
-        if (awaited && awaited->queue)
+        if (awaited->queue)
             queue_wake(awaited->queue);
     } else {
         struct fault fault;

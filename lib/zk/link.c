@@ -51,9 +51,9 @@ bool link_survives(struct link *link, int code)
     return !link->ended;
 }
 
-static volatile int64_t *session_id_of(const struct link *link)
+static _Atomic int64_t *session_id_of(const struct link *link)
 {
-    return &((clientid_t *)zoo_client_id(link->handle))->client_id;
+    return (_Atomic int64_t *)&((clientid_t *)zoo_client_id(link->handle))->client_id;
 }
 
 static void on_connected(struct link *link)
@@ -88,6 +88,8 @@ void link_on_event(zhandle_t *handle, int type, int state, const char *path, voi
 {
     (void)handle;
     struct link *link = context;
+    if (type == ZOO_SESSION_EVENT && state < 0)
+        link->heard_last_event = true;
     if (link->ended)
         return;
     if (type == ZOO_SESSION_EVENT)
@@ -178,9 +180,13 @@ struct link *link_open(const struct link_plan *plan, const struct link_calls *ca
 static bool may_speak_for_session(struct link *link)
 {
     int state = zoo_state(link->handle);
-    atomic_thread_fence(memory_order_seq_cst);
-    return state == ZOO_CONNECTED_STATE || state == ZOO_ASSOCIATING_STATE ||
-           *session_id_of(link) != NO_SUCH_SESSION;
+    int64_t id = atomic_exchange(session_id_of(link), NO_SUCH_SESSION);
+    return state == ZOO_CONNECTED_STATE || state == ZOO_ASSOCIATING_STATE || id != NO_SUCH_SESSION;
+}
+
+static bool has_news_on_the_way(struct link *link)
+{
+    return link->in_flight > 0 || (is_unrecoverable(link->handle) && !link->heard_last_event);
 }
 
 static void sever(struct link *link)
@@ -195,12 +201,12 @@ static void sever(struct link *link)
 
 /* zookeeper_close() ends the session if it finds the handle connected, which would hand our locks
  * to others with no warning. So first the handle loses its socket and its right to resume.
- * Defect: it also loses, and leaks, completions that are in flight; those get a while to fail. */
+ * Defect: it also loses, and leaks, completions and events on their way; those get a while. */
 void link_abandon(struct link *link)
 {
     sever(link);
     for (unsigned polls = 0;
-         may_speak_for_session(link) || (link->in_flight > 0 && polls < POLLS_TO_ABANDON);
+         may_speak_for_session(link) || (has_news_on_the_way(link) && polls < POLLS_TO_ABANDON);
          polls++) {
         usleep(POLL_MICROSECONDS);
         sever(link);

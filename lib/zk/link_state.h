@@ -15,6 +15,7 @@ struct link {
     void *context;
     pthread_mutex_t opening; /* keeps the first event waiting until the link is whole */
     atomic_uint in_flight;
+    atomic_bool heard_last_event;
     bool connected, ended; /* touched only by the link's thread */
 
     struct ACL acl_entries[MAX_ACL_ENTRIES];

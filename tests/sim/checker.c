@@ -6,7 +6,7 @@
 #include <utlist.h>
 
 /* A request and its reply, or a commit and its notification, pass at most this many links. */
-#define LINKS_IN_A_ROUND_TRIP 5
+#define LINKS_IN_A_ROUND_TRIP INT64_C(5)
 
 struct tally tally;
 

@@ -47,8 +47,8 @@ void workload_reset(void)
     workers_busy = 0;
     crowd = one_in(300);
     long_holds = 2 + random_below(8);
-    lock_count = crowd ? 1 : 1 + (int)random_below(MAX_LOCKS);
-    for (int i = 0; i < lock_count; i++)
+    lock_count = crowd || one_in(2) ? 1 : MAX_LOCKS;
+    for (int i = 0; i < MAX_LOCKS; i++)
         locks[i] = choose_lock(i);
 }
 
