@@ -44,6 +44,7 @@ static void check_key(struct bytes data, const char *key, const char *prefix)
 
 static void check_label(const char *label, int64_t token)
 {
+    char identity[PAYLOAD_SIZE];
     char plain[PAYLOAD_SIZE];
     char marked[PAYLOAD_SIZE];
     char host[256] = "";
@@ -53,7 +54,9 @@ static void check_label(const char *label, int64_t token)
         return;
     memset(host, 'h', sizeof host - 1);
 
-    struct bytes before = payload_identify(host, INT32_MAX, label, plain);
+    payload_identify(host, INT32_MAX, identity);
+
+    struct bytes before = payload_label(identity, text_of(label), plain);
     struct bytes after = payload_append(before, KEY_HELD, token, marked);
 
     REQUIRE(payload_number(before, KEY_HELD) == -1 && payload_number(before, KEY_TOKEN) == -1);

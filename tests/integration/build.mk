@@ -28,6 +28,9 @@ tests_integration_suite_SOURCES = $(support_sources) \
 	tests/integration/long_run/request_ids.c \
 	tests/integration/long_run/sequence.c \
 	tests/integration/long_run/soak.c \
+	tests/integration/onlookers/eviction.c \
+	tests/integration/onlookers/listing.c \
+	tests/integration/onlookers/once.c \
 	tests/integration/recipes/dialects.c \
 	tests/integration/recipes/election.c \
 	tests/integration/recipes/lock_set.c \

@@ -16,7 +16,13 @@
 
 #define ONE_JOB "--job"
 
-enum { MAX_JOBS = 2048, DEFAULT_WIDTH = 64, HEAVY_WIDTH = 2, DEFAULT_SECONDS = 120 };
+enum {
+    MAX_JOBS = 2048,
+    DEFAULT_WIDTH = 64,
+    BUSY_WIDTH = 12,
+    HEAVY_WIDTH = 2,
+    DEFAULT_SECONDS = 300
+};
 
 struct job {
     const struct test *test;
@@ -178,16 +184,37 @@ static struct job *next_job(void)
     return heavy ? heavy : first_waiting(false);
 }
 
-/* Returns the number of failures, which is 0 or 1. */
+/* Returns the number of failures among the jobs that have ended. */
 static unsigned reap(void)
 {
+    unsigned failures = 0;
     int status;
-    pid_t worker = wait(&status);
 
-    for (size_t i = 0; i < job_count; i++)
-        if (jobs[i].state == RUNNING && jobs[i].worker == worker)
-            jobs[i].state = OVER;
-    return worker < 0 || status != 0;
+    for (pid_t worker; (worker = waitpid(-1, &status, WNOHANG)) > 0;) {
+        for (size_t i = 0; i < job_count; i++)
+            if (jobs[i].state == RUNNING && jobs[i].worker == worker)
+                jobs[i].state = OVER;
+        failures += status != 0;
+    }
+    return failures;
+}
+
+/* More tests would then only starve the server. The fourth field of /proc/loadavg begins with the
+ * number of threads that want a processor right now. */
+static bool is_machine_busy(void)
+{
+    FILE *file = fopen("/proc/loadavg", "re");
+    char runnable[16] = "";
+
+    if (!file || fscanf(file, "%*s %*s %*s %15s", runnable) != 1)
+        err(EXIT_FAILURE, "/proc/loadavg");
+    fclose(file);
+    return strtol(runnable, NULL, 10) > 3 * sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+static bool has_room(size_t width)
+{
+    return running(false) < width && (running(false) < BUSY_WIDTH || !is_machine_busy());
 }
 
 static void select_jobs(char **patterns)
@@ -235,10 +262,10 @@ int main(int argc, char **argv)
     if (!servers())
         restart_beside_a_server(argc, argv);
     while (next_job() || running(false)) {
-        if (next_job() && running(false) < width)
+        if (next_job() && has_room(width))
             start(next_job());
-        else
-            failures += reap();
+        sleep_ms(5);
+        failures += reap();
     }
     report("%zu tests, %u failed, %.1f s", job_count, failures, (double)(now_ms() - began) / 1000);
     return failures ? EXIT_FAILURE : EXIT_SUCCESS;

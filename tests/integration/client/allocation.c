@@ -132,6 +132,34 @@ TEST(while_a_lock_changes_hands, .kinds = ASYNCHRONOUS_KINDS)
     fail_each_allocation(take_twice, &(struct stage){kind, main_path(), new_client()});
 }
 
+static int list(const struct stage *stage)
+{
+    zkl_lock *lock;
+    zkl_hold *hold = NULL;
+    zkl_listing *listing = NULL;
+    char *leader = NULL;
+    int result = stage->kind->make(stage->client, stage->path, &lock);
+
+    if (result == ZKL_OK)
+        result = zkl_acquire(lock, PATIENCE_MS, &hold);
+    if (result == ZKL_OK)
+        result = zkl_list(stage->client, root_path(), true, &listing);
+    if (result == ZKL_OK && zkl_listing_count(listing) == 0)
+        result = ZKL_ENOTFOUND;
+    if (result == ZKL_OK && stage->kind->flag == ELECTION)
+        result = zkl_leader(stage->client, stage->path, &leader);
+    free(leader);
+    zkl_listing_free(listing);
+    zkl_release(hold);
+    zkl_lock_free(lock);
+    return result;
+}
+
+TEST(while_locks_are_listed, .kinds = ELECTION | SEMAPHORE)
+{
+    fail_each_allocation(list, &(struct stage){kind, main_path(), new_client()});
+}
+
 static int downgrade(const struct stage *stage)
 {
     zkl_lock *lock;
