@@ -184,11 +184,14 @@ static bool use_one_link(zkl_client *client, size_t servers)
     return connector->connections > before && connector->trouble.code != ZKL_EAUTH;
 }
 
-/* Every server has been tried in vain. */
-static void rest(zkl_client *client, unsigned rounds)
+/* Every known server has been tried in vain. Names resolve one by one, so at first a refusal may
+ * leave a willing server untried. */
+static void rest(zkl_client *client, size_t servers)
 {
     struct connector *connector = &client->connector;
-    if (connector->refusal.code != ZKL_OK && !client->closed) {
+    unsigned rounds = connector->failures / (unsigned)servers - 1;
+    if (connector->refusal.code != ZKL_OK && connector->informed_choices >= servers &&
+        !client->closed) {
         struct fault refusal = connector->refusal;
         pthread_mutex_unlock(&client->mutex);
         client_enter(client);
@@ -218,8 +221,10 @@ static size_t choose_server(zkl_client *client)
     struct fault why;
     pthread_mutex_unlock(&client->mutex);
     resolver_refresh(connector->resolver);
+    bool informed = resolver_is_complete(connector->resolver);
     size_t servers = resolver_next(connector->resolver, &chosen, &why);
     pthread_mutex_lock(&client->mutex);
+    connector->informed_choices += informed;
     if (servers == 0) {
         note_trouble(client, &why);
         return 0;
@@ -251,7 +256,7 @@ static void *run(void *argument)
             if (has_work(connector))
                 wait_while(client, LINK_DOWN, connector->dialed + SHORTEST_PAUSE);
         } else if (++connector->failures % servers == 0) {
-            rest(client, connector->failures / (unsigned)servers - 1);
+            rest(client, servers);
         }
     }
     pthread_mutex_unlock(&client->mutex);

@@ -131,6 +131,16 @@ void resolver_free(struct resolver *resolver)
     unlock_and_free_if_unused(resolver);
 }
 
+bool resolver_is_complete(struct resolver *resolver)
+{
+    bool complete = true;
+    pthread_mutex_lock(&resolver->mutex);
+    for (size_t i = 0; i < resolver->count; i++)
+        complete &= resolver->hosts[i].answer.count > 0 || resolver->hosts[i].answer.error != 0;
+    pthread_mutex_unlock(&resolver->mutex);
+    return complete;
+}
+
 static size_t count_addresses(const struct resolver *resolver)
 {
     size_t count = 0;

@@ -16,6 +16,9 @@ void resolver_free(struct resolver *resolver);
 /* Starts looking the names up again, unless that was done just now. */
 void resolver_refresh(struct resolver *resolver);
 
+/* Whether every name has had its first answer, good or bad. */
+bool resolver_is_complete(struct resolver *resolver);
+
 /* Puts the next address in turn, and its host, in `plan`, and returns how many there are. If there
  * is none, it waits a moment for one, then returns 0 and says why. */
 size_t resolver_next(struct resolver *resolver, struct link_plan *plan, struct fault *fault);

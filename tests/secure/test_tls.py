@@ -63,7 +63,7 @@ class Working(Case):
     def test_one_untrusted_and_one_dead_server_among_three(self):
         untrusted = StandIn(STRANGER.issue("odd-one-out", "DNS:localhost"))
         servers = f"localhost:{untrusted.port},localhost:{free_port()},{tls_server().secure}"
-        for _ in range(5):
+        for _ in range(20):
             self.assert_locks(servers, tls())
 
     def test_a_hold_survives_a_restart_even_if_the_files_have_gone(self):
