@@ -8,7 +8,7 @@
 
 #define SHORTEST_PAUSE (10 * MILLISECOND)
 #define LONGEST_PAUSE SECOND
-#define LOOK_INTERVAL (50 * MILLISECOND)
+#define LOOK_INTERVAL (20 * MILLISECOND)
 #define FAREWELL (2 * SECOND)
 
 static void set_state(zkl_client *client, enum link_state state)

@@ -110,9 +110,12 @@ static void on_probe(int code, const struct Stat *stat, const void *context)
     link_survives((struct link *)context, code);
 }
 
-/* Defect: a first connection that fails raises no event. It does fail the requests that wait. */
+/* Defect: a first connection that fails raises no event. It does fail the requests that wait. But
+ * a request that waits on a failed SASL login is leaked, so there link_has_failed() must do. */
 static bool send_probe(struct link *link)
 {
+    if (link->transport.login)
+        return true;
     request_id_take(link->handle);
     int code = zoo_aexists(link->handle, "/", 0, on_probe, link);
     request_id_done();

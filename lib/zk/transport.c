@@ -9,6 +9,9 @@
 
 #include <string.h>
 
+/* A state that zookeeper.h does not name. */
+#define BETWEEN_ATTEMPTS 0
+
 static bool wants_tls(const struct security *security)
 {
     return security->credentials[CREDENTIAL_TLS_CA];
@@ -99,6 +102,8 @@ bool transport_has_failed(const struct transport *transport, const struct link_p
         cause = *tunnel_failure(transport->tunnel);
     else if (WITH_SASL && transport->login && zoo_state(handle) == ZOO_AUTH_FAILED_STATE)
         login_explain(transport->login, &cause);
+    else if (transport->login && zoo_state(handle) == BETWEEN_ATTEMPTS)
+        fault_set(&cause, ZKL_EUNAVAILABLE, "the server refused the connection");
     return cause.code != ZKL_OK && blame_server(plan, cause, why) != ZKL_OK;
 }
 

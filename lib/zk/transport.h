@@ -22,11 +22,11 @@ int transport_open(struct transport *transport, const struct link_plan *plan, st
 zhandle_t *transport_init_handle(struct transport *transport, watcher_fn watcher, int timeout_ms,
                                  const clientid_t *session, void *context, log_callback_fn log);
 
-/* Comes once a request waits, so that a failure has one to fail. */
+/* Lets traffic flow. */
 int transport_start(struct transport *transport, const struct link_plan *plan, zhandle_t *handle,
                     struct fault *fault);
 
-/* Whether TLS or SASL has ended the attempt. If so, `why` gets ZKL_EAUTH or ZKL_EUNAVAILABLE. */
+/* Whether an attempt with TLS or SASL has failed. If so, `why` gets ZKL_EAUTH or ZKL_EUNAVAILABLE. */
 bool transport_has_failed(const struct transport *transport, const struct link_plan *plan,
                           zhandle_t *handle, struct fault *why);
 

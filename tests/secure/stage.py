@@ -156,10 +156,20 @@ class Case(unittest.TestCase):
         self.assertRegex(output, rf"\Azklock: .*{cause}.*\n\Z")
         self.assertNotIn("s3cret", output)
 
+    def assert_out_of_reach(self, servers, settings, cause):
+        """This lasts until the timeout, and only a loaded machine needs a long one."""
+        for timeout in (0.5, 4, 30):
+            arguments = ["--connect-timeout", timeout, "-n", self.path, "true"]
+            output = self.zklock(servers, settings, *arguments, status=UNAVAILABLE)
+            if cause in output:
+                break
+        self.assertIn(cause, output)
+
     @contextmanager
     def holding(self, servers, settings, *options):
         """Gives the token. The hold must last to the end of the block."""
         script = 'echo "token $ZKLOCK_TOKEN"; cat'
+        options = ["--connect-timeout", "1m", *options]
         holder = self.start(servers, settings, *options, self.path, "sh", "-c", script)
         lines = []
         while not (line := holder.stdout.readline()).startswith("token "):

@@ -51,6 +51,14 @@ class Password(Case):
         self.assert_fails(sasl_server().plain, wrong, DENIED, "SASL.*password")
         self.assert_fails(sasl_server().secure, wrong | tls(None), DENIED, "SASL.*password")
 
+    def test_failed_logins_leak_nothing(self):
+        """The leak that this guards against depends on a race."""
+        for _ in range(20):
+            self.assert_fails(sasl_server().plain, sasl(password="no s3cret"), DENIED, "SASL")
+
+    def test_a_closed_port(self):
+        self.assert_out_of_reach(f"127.0.0.1:{free_port()}", sasl(), "refused")
+
     def test_unknown_user(self):
         self.assert_fails(sasl_server().plain, sasl("carol", "s3cret"), DENIED, "SASL.*user")
 

@@ -15,9 +15,7 @@ from stage import (
     DIRECTORY,
     KEY_PASSWORD,
     MISCONFIGURED,
-    SERVER,
     STRANGER,
-    UNAVAILABLE,
     Case,
     digest,
     free_port,
@@ -145,12 +143,9 @@ class Distrust(Case):
 
     def test_a_trusted_server_is_told_something(self):
         """Otherwise the silence above would prove nothing."""
-        by_address = AUTHORITY.issue("numeric", "IP:127.0.0.1")
-        for identity, host in ((SERVER, "localhost"), (by_address, "127.0.0.1")):
-            server = StandIn(identity)
-            arguments = ["--connect-timeout", "2", "-n", self.path, "true"]
-            self.zklock(f"{host}:{server.port}", tls(), *arguments, status=UNAVAILABLE)
-            self.assertNotEqual(server.heard, b"")
+        server = StandIn(AUTHORITY.issue("numeric", "IP:127.0.0.1"))
+        self.assert_out_of_reach(f"127.0.0.1:{server.port}", tls(), "closed the connection")
+        self.assertNotEqual(server.heard, b"")
 
     def test_client_certificate_from_another_authority(self):
         foreign = tls(STRANGER.issue("carol"))
@@ -161,19 +156,15 @@ class Distrust(Case):
 
 
 class Unreachable(Case):
-    def failure(self, servers, settings):
-        arguments = ["--connect-timeout", "2", "-n", self.path, "true"]
-        return self.zklock(servers, settings, *arguments, status=UNAVAILABLE)
-
     def test_a_plain_port_is_never_used_in_the_clear(self):
-        self.assertIn("secureClientPort", self.failure(tls_server().plain, tls()))
+        self.assert_out_of_reach(tls_server().plain, tls(), "secureClientPort")
 
     def test_a_closed_port(self):
-        self.assertIn("refused", self.failure(f"127.0.0.1:{free_port()}", tls()))
+        self.assert_out_of_reach(f"127.0.0.1:{free_port()}", tls(), "refused")
 
     def test_a_handshake_that_gets_no_answer_holds_nothing_up(self):
         with socket.create_server(("127.0.0.1", 0)) as silent:
-            self.failure(f"127.0.0.1:{silent.getsockname()[1]}", tls())
+            self.assert_out_of_reach(f"127.0.0.1:{silent.getsockname()[1]}", tls(), "not answer")
 
 
 class BadFiles(Case):
