@@ -85,20 +85,26 @@ TEST(a_create_that_commits_after_the_reconnect_makes_one_node, .kinds = EVERY_KI
     expect_one_hold(&scene, contender(kind, scene.client, ZKL_FOREVER));
 }
 
+/* With short waits, a waiter sends the delete of its gate right behind its lease's create. */
 TEST(a_lease_whose_create_was_lost_keeps_its_place, .kinds = SEMAPHORE_KINDS)
 {
     struct scene scene = new_scene(kind);
     zkl_client *third = new_client();
-    struct actor *first = holder(kind, scene.other);
-    struct actor *second = waiter(kind, third);
-    struct actor *subject = waiter(kind, scene.client);
-    struct actor *last = waiter(kind, scene.other);
 
-    proxy_arm(scene.proxy, (struct fault){.at = final_create(kind, REQUEST), .action = CUT});
-    hand_over(first, second);
-    hand_over(second, subject);
-    hand_over(subject, last);
-    OK(finish(last));
+    for (int round = 0; round < 3; round++) {
+        OK(try_from(kind, scene.client));
+
+        struct actor *first = holder(kind, scene.other);
+        struct actor *second = waiter(kind, third);
+        struct actor *subject = waiter(kind, scene.client);
+        struct actor *last = waiter(kind, scene.other);
+
+        proxy_arm(scene.proxy, (struct fault){.at = final_create(kind, REQUEST), .action = CUT});
+        hand_over(first, second);
+        hand_over(second, subject);
+        hand_over(subject, last);
+        OK(finish(last));
+    }
 }
 
 /* Scenario: a cancel or a timeout while the create, or the clean-up, is in flight. */
