@@ -39,9 +39,9 @@ tests_integration_suite_SOURCES = $(support_sources) \
 	tests/integration/recipes/semaphore.c \
 	tests/integration/recipes/stripes.c
 tests_integration_suite_CPPFLAGS = $(support_cppflags)
-# For allocation.c: --wrap reaches only the code that is linked statically.
+# Tests make these calls fail or lie. --wrap reaches only the code that is linked statically.
 tests_integration_suite_LDFLAGS = -static -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc \
-	-Wl,--wrap=strdup,--wrap=strndup,--wrap=pthread_create
+	-Wl,--wrap=strdup,--wrap=strndup,--wrap=pthread_create,--wrap=clock_gettime
 tests_integration_suite_LDADD = libzklock.la $(support_libs)
 
 .PHONY: check-integration check-soak

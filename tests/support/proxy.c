@@ -139,6 +139,18 @@ void proxy_stall(struct proxy *proxy, enum direction directions)
     leave_new_orders(proxy);
 }
 
+void proxy_go_silent(struct proxy *proxy)
+{
+    proxy_stall(proxy, BOTH_WAYS);
+}
+
+void proxy_delay(struct proxy *proxy, int delay_ms)
+{
+    enter(proxy);
+    proxy->delay_ms = delay_ms;
+    leave_new_orders(proxy);
+}
+
 void proxy_answer_only_pings(struct proxy *proxy)
 {
     enter(proxy);
@@ -162,6 +174,7 @@ void proxy_heal(struct proxy *proxy)
     proxy->refusing = false;
     proxy->rejecting_credentials = false;
     proxy->stalled = 0;
+    proxy->delay_ms = 0;
     leave_new_orders(proxy);
 }
 

@@ -69,6 +69,12 @@ void proxy_refuse(struct proxy *proxy);
 /* Keeps back all frames in these directions, and lets the others through. */
 void proxy_stall(struct proxy *proxy, enum direction directions);
 
+/* The same in both directions, for new connections too. */
+void proxy_go_silent(struct proxy *proxy);
+
+/* Keeps frames back for up to this long in each direction. */
+void proxy_delay(struct proxy *proxy, int delay_ms);
+
 /* Answers pings and passes nothing on, like a follower that has lost its leader. */
 void proxy_answer_only_pings(struct proxy *proxy);
 

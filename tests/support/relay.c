@@ -167,7 +167,8 @@ static bool move_frame(struct proxy *proxy, struct link *link, struct side *side
 
     if (frame.direction == REQUEST && impersonate(proxy, link, &frame))
         return true;
-    if (link->frozen || proxy->answering_pings || proxy->stalled & frame.direction)
+    if (link->frozen || proxy->answering_pings || proxy->stalled & frame.direction ||
+        now_ms() < side->since_ms + proxy->delay_ms)
         return false;
 
     bool struck = strikes(proxy, &frame);
@@ -193,6 +194,8 @@ static void serve(struct proxy *proxy, struct link *link, struct side *side)
     ssize_t size = side->socket < 0 ? 0 : recv(side->socket, data, sizeof data, MSG_DONTWAIT);
     bool silent = link->frozen || proxy->answering_pings || proxy->stalled & REPLY;
 
+    if (size > 0 && side->received.size == 0)
+        side->since_ms = now_ms();
     if (size > 0)
         bytes_append(&side->received, data, (size_t)size);
     while (!link->cut && frame_size(&side->received) > 0 && move_frame(proxy, link, side))
@@ -261,6 +264,7 @@ static bool wait_for_work(struct proxy *proxy)
     struct pollfd sockets[MAX_SOCKETS] = {{proxy->listener, POLLIN, 0},
                                           {proxy->doorbell, POLLIN, 0}};
     nfds_t count = 2;
+    int timeout_ms = proxy->delay_ms > 0 ? 10 : -1;
     eventfd_t rings;
 
     for (struct link *link = proxy->links; link && count < MAX_SOCKETS; link = link->next) {
@@ -268,7 +272,7 @@ static bool wait_for_work(struct proxy *proxy)
         sockets[count++] = (struct pollfd){link->server.socket, POLLIN, 0};
     }
     pthread_mutex_unlock(&proxy->mutex);
-    poll(sockets, count, -1);
+    poll(sockets, count, timeout_ms);
     pthread_mutex_lock(&proxy->mutex);
     if (sockets[1].revents)
         eventfd_read(proxy->doorbell, &rings);

@@ -9,6 +9,7 @@
 struct side {
     int socket;
     struct bytes received;
+    int64_t since_ms; /* when the oldest of it came */
     bool greeted;
 };
 
@@ -48,6 +49,7 @@ struct proxy {
     bool struck;
     struct bytes late_request;
     enum direction stalled;
+    int delay_ms;
     bool refusing;
     bool answering_pings;
     bool rejecting_credentials;

@@ -56,7 +56,7 @@ TEST(a_silent_server_is_passed_over)
     struct proxy *silent = new_proxy();
     const char *both = text("%s,%s", proxy_address(silent), server_address(0));
 
-    proxy_stall(silent, BOTH_WAYS);
+    proxy_go_silent(silent);
     /* The order of attempts may be random. */
     for (int i = 0; i < 40 && proxy_connections(silent) == 0; i++)
         undo(connect_client(both, new_config(SHORT_SESSION_MS)));

@@ -5,8 +5,12 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/resource.h>
+#include <zookeeper/zookeeper.h>
 
 enum { MAX_KNOWN = 64 };
+
+/* From zookeeper_log.h, which needs its own folder on the include path. */
+extern ZooLogLevel logLevel;
 
 /* What was there before the library came. */
 struct known {
@@ -73,8 +77,9 @@ TEST(library_threads_block_signals_and_the_callers_do_not)
     ck_assert(!sigismember(&mask, SIGTERM));
 }
 
-TEST(no_signal_handler_is_installed)
+TEST(signal_handlers_and_libzookeepers_log_level_stay_as_they_are)
 {
+    ZooLogLevel level = logLevel;
     struct sigaction before[SIGSYS];
     struct sigaction after;
 
@@ -85,6 +90,7 @@ TEST(no_signal_handler_is_installed)
         sigaction(signal, NULL, &after);
         ck_assert_msg(after.sa_handler == before[signal].sa_handler, "signal %d changed", signal);
     }
+    ck_assert_int_eq(logLevel, level);
 }
 
 static void interrupt(int signal)
@@ -245,7 +251,7 @@ TEST(closing_at_any_stage_of_connecting_leaves_nothing)
     struct proxy *silent = new_proxy();
     const char *addresses[] = {servers(), dead_address(), proxy_address(silent), "unknown.test"};
 
-    proxy_stall(silent, BOTH_WAYS);
+    proxy_go_silent(silent);
     for (size_t i = 0; i < COUNT(addresses); i++) {
         for (unsigned delay_us = 0; delay_us < 30000; delay_us += 200 + 3 * delay_us) {
             zkl_client *client = open_client(addresses[i], NULL);

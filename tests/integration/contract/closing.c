@@ -1,6 +1,8 @@
 /* A client may be closed at any moment, with anything alive. */
 #include "support.h"
 
+#include <stdio.h>
+
 TEST(close_loses_holds_and_wakes_waiters, .kinds = EVERY_KIND)
 {
     zkl_client *client = new_client();
@@ -133,6 +135,55 @@ TEST(close_loses_holds_before_it_sends_anything, .kinds = EVERY_KIND)
     join_thread(closer);
     EXPECT(finish(first), ZKL_ELOST);
     OK(finish(second));
+}
+
+static void *wait_for_connection(void *client)
+{
+    EXPECT(zkl_client_wait(client, ZKL_FOREVER), ZKL_ECLOSED);
+    return NULL;
+}
+
+static void *ask_who_leads(void *client)
+{
+    char *leader;
+
+    EXPECT(zkl_leader(client, main_path(), &leader), ZKL_ECLOSED);
+    return NULL;
+}
+
+static void note_sleeper(int thread, void *count)
+{
+    char state[256] = "";
+    FILE *file = fopen(text("/proc/%d/stat", thread), "re");
+
+    if (file && fgets(state, sizeof state, file))
+        *(size_t *)count += strstr(state, "(caller) S") != NULL;
+    if (file)
+        fclose(file);
+}
+
+static size_t count_sleeping_callers(void)
+{
+    size_t count = 0;
+
+    visit_threads(note_sleeper, &count);
+    return count;
+}
+
+/* The calls must have begun, since the client is gone for any that begin after the close. */
+TEST(close_wakes_every_other_blocked_call)
+{
+    zkl_client *client = open_client(dead_address(), new_config(LONG_SESSION_MS));
+    pthread_t threads[] = {start_thread(wait_for_connection, client),
+                           start_thread(ask_who_leads, client)};
+
+    for (size_t i = 0; i < COUNT(threads); i++)
+        pthread_setname_np(threads[i], "caller");
+    sleep_ms(A_WHILE_MS);
+    AWAIT(count_sleeping_callers() == COUNT(threads));
+    undo(client);
+    for (size_t i = 0; i < COUNT(threads); i++)
+        join_thread(threads[i]);
 }
 
 struct farewell {

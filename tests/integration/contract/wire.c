@@ -88,7 +88,7 @@ TEST(a_handover_between_threads_waits_for_nothing, .kinds = SINGLE_QUEUE_KINDS &
     struct actor *first = holder(kind, client);
     struct actor *second = waiter(kind, client);
 
-    proxy_stall(proxy, BOTH_WAYS);
+    proxy_go_silent(proxy);
     let_go(first);
     OK(zkl_check(granted(second)->hold));
     proxy_heal(proxy);
@@ -121,6 +121,21 @@ TEST(a_waiter_does_not_poll, .kinds = EVERY_KIND)
     AWAIT(is_quiet_for_a_second(proxy));
     hand_over(first, second);
     OK(finish(second));
+}
+
+TEST(heartbeats_do_not_grow_with_the_holds)
+{
+    struct proxy *proxy = new_proxy();
+    zkl_lock *lock = new_lock(kind_of(READER), client_behind(proxy, 2L * SHORT_SESSION_MS));
+    zkl_hold *holds[100];
+    int64_t began = now_ms();
+
+    for (size_t i = 0; i < COUNT(holds); i++)
+        OK(zkl_acquire_async(lock, ZKL_SHARED, ZKL_FOREVER, on_acquired, new_outcome(), &holds[i]));
+    AWAIT(requests(proxy, OP_HEARTBEAT) >= 3);
+    ck_assert_int_le(requests(proxy, OP_HEARTBEAT), 5 + (now_ms() - began) / 100);
+    for (size_t i = 0; i < COUNT(holds); i++)
+        OK(zkl_release_async(holds[i], NULL, NULL));
 }
 
 enum { THRONG = 1000 };

@@ -3,11 +3,6 @@
 
 #include <signal.h>
 
-static void go_silent(struct proxy *proxy)
-{
-    proxy_stall(proxy, BOTH_WAYS);
-}
-
 static void expect_told_first(const struct kind *kind, void (*cut_off)(struct proxy *proxy))
 {
     struct proxy *proxy = new_proxy();
@@ -39,7 +34,7 @@ TEST(a_holder_that_is_refused_is_told_first, .kinds = EVERY_KIND)
 
 TEST(a_holder_that_hears_nothing_is_told_first, .kinds = EVERY_KIND)
 {
-    expect_told_first(kind, go_silent);
+    expect_told_first(kind, proxy_go_silent);
 }
 
 TEST(a_holder_whose_pings_are_answered_is_told_first, .kinds = EVERY_KIND)
@@ -77,7 +72,7 @@ TEST(a_lost_hold_is_not_handed_to_another_thread, .kinds = EVERY_KIND)
     struct actor *first = holder(rival(kind), client);
     struct actor *second = waiter(kind, client);
 
-    go_silent(proxy);
+    proxy_go_silent(proxy);
     await_event(first, "LOST");
     let_go(first);
     ck_assert(keeps_waiting(second));
@@ -96,7 +91,7 @@ TEST(a_grant_that_arrives_too_late_is_not_believed, .kinds = EVERY_KIND)
     struct actor *third = waiter(rival(kind), other);
 
     sleep_ms(SETTLING_MS);
-    go_silent(proxy);
+    proxy_go_silent(proxy);
     hand_over(first, third);
     proxy_heal(proxy);
     AWAIT(count_nodes() > kind->nodes);
@@ -158,6 +153,32 @@ TEST(a_node_of_an_earlier_session_is_never_adopted, .kinds = EVERY_KIND)
     ck_assert(kind->flag == READER || !node_exists(old->path));
     ck_assert_int_ne(newest_node()->session, old->session);
     OK(finish(actor));
+}
+
+/* While a machine is suspended only CLOCK_BOOTTIME goes on, and libzookeeper does not use it. The
+ * linker's --wrap lets one thread see how that looks before any other has woken up. */
+static _Thread_local time_t seconds_asleep;
+
+int __real_clock_gettime(clockid_t clock, struct timespec *now);
+
+int __wrap_clock_gettime(clockid_t clock, struct timespec *now)
+{
+    int result = __real_clock_gettime(clock, now);
+
+    if (clock == CLOCK_BOOTTIME)
+        now->tv_sec += seconds_asleep;
+    return result;
+}
+
+TEST(time_spent_suspended_counts)
+{
+    struct actor *first = holder(kind, new_client());
+
+    seconds_asleep = LONG_SESSION_MS / 1000;
+    EXPECT(zkl_check(first->hold), ZKL_ELOST);
+    ck_assert_int_eq(zkl_time_left(first->hold), 0);
+    seconds_asleep = 0;
+    finish(first);
 }
 
 /* A store that refuses a write with an older token than it has seen. */

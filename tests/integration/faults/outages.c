@@ -58,7 +58,7 @@ TEST(a_hold_survives_one_outage_after_another, .kinds = MUTEX)
 
     for (int round = 0; round < 4; round++) {
         if (round % 2)
-            proxy_stall(proxy, BOTH_WAYS);
+            proxy_go_silent(proxy);
         else
             proxy_refuse(proxy);
         sleep_ms(MEDIUM_SESSION_MS / 4);
@@ -67,6 +67,44 @@ TEST(a_hold_survives_one_outage_after_another, .kinds = MUTEX)
         expect_to_survive(first, MEDIUM_SESSION_MS);
     }
     OK(finish(first));
+}
+
+static void survive_nearly_a_third(void (*cut_off)(struct proxy *proxy))
+{
+    const int64_t session_ms = 18000;
+    struct proxy *proxy = new_proxy();
+    struct actor *first = holder(kind_of(MUTEX), client_behind(proxy, session_ms));
+
+    sleep_ms(session_ms / 2); /* a new session has more time in hand than an old one */
+    cut_off(proxy);
+    sleep_ms(session_ms * 3 / 10);
+    proxy_heal(proxy);
+    expect_to_survive(first, session_ms);
+    OK(finish(first));
+}
+
+TEST(a_hold_survives_refusals_for_nearly_a_third_of_the_session)
+{
+    survive_nearly_a_third(proxy_refuse);
+}
+
+TEST(a_hold_survives_silence_for_nearly_a_third_of_the_session)
+{
+    survive_nearly_a_third(proxy_go_silent);
+}
+
+TEST(a_slow_network_is_no_outage, .kinds = MUTEX | SEMAPHORE)
+{
+    struct proxy *proxy = new_proxy();
+
+    proxy_delay(proxy, MEDIUM_SESSION_MS / 40);
+
+    struct actor *first = holder(kind, client_behind(proxy, MEDIUM_SESSION_MS));
+    struct actor *second = waiter(kind, new_client());
+
+    sleep_ms(zkl_time_left(first->hold) + A_WHILE_MS);
+    hand_over(first, second);
+    OK(finish(second));
 }
 
 /* libzookeeper would wait for two thirds of the session, and as long again for each new attempt. */
@@ -78,7 +116,7 @@ TEST(a_hold_survives_a_server_that_goes_silent, .kinds = EVERY_KIND)
     struct actor *second = waiter(rival(kind), new_client());
     bool on_second = proxy_count(proxies[1], FRAMES(OP_CREATE)) > 0;
 
-    proxy_stall(proxies[on_second], BOTH_WAYS);
+    proxy_go_silent(proxies[on_second]);
     sleep_ms(zkl_time_left(first->hold) + A_WHILE_MS);
     expect_to_survive(first, MEDIUM_SESSION_MS);
     hand_over(first, second);
@@ -194,7 +232,7 @@ TEST(close_returns_with_the_server_silent, .kinds = MUTEX | SEMAPHORE)
     zkl_client *client = client_behind(proxy, SHORT_SESSION_MS);
     struct actor *first = holder(kind, client);
 
-    proxy_stall(proxy, BOTH_WAYS);
+    proxy_go_silent(proxy);
 
     struct actor *second = contender(kind, client, ZKL_FOREVER);
     int64_t began = now_ms();
@@ -250,4 +288,6 @@ TEST(contenders_go_on_after_a_restart_and_a_pause, .heavy = true)
         crowd_advance(crowds[i], 2);
         crowd_stop(crowds[i]);
     }
+    /* This figure also covers watches on children, but only a server of our own can give it. */
+    AWAIT(server_metric("zk_watch_count") == 0);
 }

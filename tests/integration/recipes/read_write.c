@@ -229,7 +229,7 @@ TEST(a_downgrade_does_not_revive_a_deleted_hold)
     struct proxy *proxy = new_proxy();
     zkl_hold *hold = take(new_lock(writer(), client_behind(proxy, LONG_SESSION_MS)), ZKL_EXCLUSIVE);
 
-    proxy_stall(proxy, BOTH_WAYS);
+    proxy_go_silent(proxy);
     delete_node(newest_node()->path);
 
     struct actor *usurper = holder(writer(), other);

@@ -39,7 +39,7 @@ TEST(entering_again_needs_no_server, .kinds = THREAD_OWNED_KINDS)
     zkl_lock *lock = new_lock(kind, client_behind(proxy, LONG_SESSION_MS));
     zkl_hold *outer = take(lock, kind->mode);
 
-    proxy_stall(proxy, BOTH_WAYS);
+    proxy_go_silent(proxy);
     OK(cycle(lock, kind->mode, 0));
     proxy_heal(proxy);
     OK(zkl_release(outer));
