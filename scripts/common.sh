@@ -47,10 +47,23 @@ run_tests() {
     local directory=$1 status=0
     shift
     quietly make -C "$directory" -j "$(nproc)" check TESTS=
+    find "$directory" -name '*.trs' -delete
     "$root/scripts/with-zookeeper" --tick 100 \
-        make -C "$directory" --silent -j "$((2 * $(nproc)))" check VERBOSE=1 "$@" || status=$?
-    # Check's own totals are in the logs of the programs.
-    (cd "$directory" && grep -rE --include '*.log' --exclude test-suite.log \
-        '^[0-9]+%: Checks: ' tests | sort) || true
+        make -C "$directory" --silent -j "$((2 * $(nproc)))" check "$@" || status=$?
+    show_results "$directory"
     return "$status"
+}
+
+# Automake counts programs. Each program's own totals, and what it says of failures, are in its log.
+show_results() {
+    local result log
+    while read -r result; do
+        log=${result%.trs}.log
+        echo "--- ${log#"$root"/}"
+        if grep -qE '^:global-test-result: (PASS|SKIP)' "$result"; then
+            head --lines -1 "$log" | tail --lines 1
+        else
+            grep -v '^ok ' "$log" | tail --lines 200
+        fi
+    done < <(find "$1" -name '*.trs' | sort)
 }
