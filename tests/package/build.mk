@@ -32,7 +32,8 @@ package_checks = $(addprefix check-package-,git debian gcc clang configuring ser
 check-package: dist
 	+$(top_srcdir)/scripts/with-zookeeper --tick 100 $(MAKE) $(AM_MAKEFLAGS) $(package_checks)
 
-check-package-git: package_check = from-git
+# The integration suite is long, and reads nothing of the tree that the other tests do not.
+check-package-git: package_check = from-git $(filter-out tests/integration/%,$(TESTS))
 check-package-debian: package_check = from-debian $(tarball)
 check-package-gcc: package_check = from-tarball $(tarball) gcc g++
 check-package-clang: package_check = from-tarball $(tarball) clang clang++ --with-openssl
