@@ -10,8 +10,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* A shorter -w than this is about the lock, and is no verdict on how fast a session can be had. */
-enum { SHORTEST_CONNECT = 2000 };
+/* A shorter -w than this is about the lock, and is no verdict on whether ZooKeeper can be reached.
+ */
+enum { SHORTEST_PATIENCE = 2000 };
 
 /* How soon a signal is noticed during a call that blocks. */
 enum { SLICE = 100 };
@@ -79,7 +80,7 @@ static bool await_session(struct keeper *keeper)
     int result;
 
     if (options->wait > 0)
-        patience = earlier(patience, later(options->wait, SHORTEST_CONNECT));
+        patience = earlier(patience, later(options->wait, SHORTEST_PATIENCE));
     int64_t deadline = boot_time() + patience;
     while ((result = zkl_client_wait(keeper->client, earlier(SLICE, patience))) ==
                ZKL_EUNAVAILABLE &&
@@ -114,11 +115,12 @@ static void on_answer(zkl_hold *hold, int result, void *arg)
     if (keeper->answered)
         return;
     keeper->answered = true;
+    keeper->answer = result;
     if (result == ZKL_EBUSY) {
         report_busy(keeper);
         refuse(keeper, (int)keeper->options->conflict_status);
-    } else {
-        keeper->granted = succeeded(keeper, result);
+    } else if (result != ZKL_EUNAVAILABLE || !keeper->hurried) {
+        succeeded(keeper, result);
     }
 }
 
@@ -149,15 +151,16 @@ static void show_queue(const struct keeper *keeper)
     zkl_listing_free(listing);
 }
 
-static bool acquire(struct keeper *keeper, int64_t began)
+/* Returns whether there is an answer. */
+static bool ask(struct keeper *keeper, int64_t timeout)
 {
     const struct options *options = keeper->options;
     bool show = options->verbose || isatty(STDERR_FILENO);
-    int64_t timeout = options->wait == UNSET ? ZKL_FOREVER : began + options->wait - boot_time();
 
-    if (!succeeded(keeper,
-                   zkl_acquire_async(keeper->lock, options->mode, keeper->nested ? 0 : timeout,
-                                     on_answer, keeper, &keeper->hold)))
+    keeper->answered = false;
+    keeper->hurried = timeout > 0 && timeout < SHORTEST_PATIENCE;
+    if (!succeeded(keeper, zkl_acquire_async(keeper->lock, options->mode, timeout, on_answer,
+                                             keeper, &keeper->hold)))
         return false;
     while (!keeper->answered && still_wanted(keeper)) {
         if (keeper->queued && show) {
@@ -166,8 +169,21 @@ static bool acquire(struct keeper *keeper, int64_t began)
         }
         keeper_wait(keeper, -1);
     }
+    return keeper->answered;
+}
+
+static bool acquire(struct keeper *keeper, int64_t began)
+{
+    int64_t wait = keeper->nested ? 0 : keeper->options->wait;
+    bool answered = ask(keeper, wait == UNSET ? ZKL_FOREVER : began + wait - boot_time());
+
+    /* A try waits for the server's answer, so a short -w does no worse than -n. */
+    if (answered && keeper->answer == ZKL_EUNAVAILABLE && keeper->hurried) {
+        zkl_release_async(keeper->hold, NULL, NULL);
+        answered = ask(keeper, 0);
+    }
     keeper->waited = boot_time() - began;
-    return keeper->granted;
+    return answered && keeper->answer == ZKL_OK;
 }
 
 /* A grant during an outage may leave too little of the lease to stop a job in. */

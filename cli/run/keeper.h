@@ -40,8 +40,9 @@ struct keeper {
     zkl_hold *hold;
     zkl_run *run;
     int64_t waited;
+    int answer;
     bool answered; /* the acquire has ended */
-    bool granted;
+    bool hurried;  /* its timeout may be shorter than a round trip */
     bool queued;
     bool revoked;
 };

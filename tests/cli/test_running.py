@@ -28,6 +28,13 @@ class Turns(Case):
         self.assertGreaterEqual(time.monotonic() - began, wait)
         self.assertEqual(len(self.status()), 1)
 
+    def test_a_short_wait_on_a_slow_link_gets_the_servers_answer(self):
+        relay, servers = self.relay()
+        relay.delay = 0.25
+        self.holder()
+        for wait in 0.01, 0.6, 1.1:
+            self.shell(f"zklock {servers} -w {wait} /lock true", 1)
+
     def test_a_waiter_sleeps(self):
         self.holder()
         waiter = self.waiter("zklock /lock true")
@@ -59,6 +66,7 @@ class Turns(Case):
         self.holder("--permits 2", "second")
         self.shell("zklock --permits 2 -n /lock true", 1)
         self.refused("zklock --permits 3 -n /lock true", 78, "--permits")
+        self.refused("zklock -n /lock true", 78, "--permits")
         third = self.waiter("zklock --permits 2 /lock true")
         self.release(first, "first")
         self.finish(third)

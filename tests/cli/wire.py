@@ -5,6 +5,7 @@ import select
 import socket
 import struct
 import threading
+import time
 
 CREATE, DELETE, GET_DATA, GET_CHILDREN, SYNC, CLOSE = 1, 2, 4, 8, 9, -11
 PERSISTENT, EPHEMERAL, SEQUENTIAL = 0, 1, 3
@@ -94,6 +95,7 @@ class Relay:
         self.address = f"127.0.0.1:{self.listener.getsockname()[1]}"
         self.passing = threading.Event()
         self.passing.set()
+        self.delay = 0
         threading.Thread(target=self.accept, daemon=True).start()
 
     def accept(self):
@@ -108,6 +110,7 @@ class Relay:
                 source = select.select([client, server], [], [])[0][0]
                 data = source.recv(65536)
                 self.passing.wait()
+                time.sleep(self.delay)
                 if not data:
                     return
                 (server if source is client else client).sendall(data)
