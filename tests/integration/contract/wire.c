@@ -88,6 +88,7 @@ TEST(a_handover_between_threads_waits_for_nothing, .kinds = SINGLE_QUEUE_KINDS &
     struct actor *first = holder(kind, client);
     struct actor *second = waiter(kind, client);
 
+    AWAIT(proxy_count(proxy, REPLIES(OP_GET, .watch = true)) >= 2); /* it knows both are there */
     proxy_go_silent(proxy);
     let_go(first);
     OK(zkl_check(granted(second)->hold));

@@ -6,7 +6,7 @@
 /* glibc counts what its threads' caches hold as memory in use. */
 #define SOAKING .seconds = 3600, .setting = "GLIBC_TUNABLES=glibc.malloc.tcache_count=0"
 
-enum { STAGES = 4, THREADS = 25, HEAP_SLACK = 24 * 1024 };
+enum { STAGES = 4, WARM_UP_LIMIT = 10000, HEAP_SLACK = 24 * 1024 };
 
 static bool at_full_length(void)
 {
@@ -43,7 +43,7 @@ static const char *describe(struct footprint footprint)
 /* Runs `work` in stages. After each, the footprint must return to what it was after a warm-up. */
 static void expect_flat(void (*work)(size_t count, void *arg), void *arg, size_t count)
 {
-    work(count / STAGES, arg);
+    work(count / STAGES < WARM_UP_LIMIT ? count / STAGES : WARM_UP_LIMIT, arg);
     sleep_ms(1000);
 
     struct footprint first = measure();
@@ -72,6 +72,7 @@ struct team {
     void (*turn)(const struct kind *kind, zkl_client *client, uint64_t *random);
     const struct kind *kind;
     zkl_client *clients[2];
+    size_t threads;
     size_t turns; /* for each thread */
     _Atomic unsigned shifts;
 };
@@ -90,12 +91,12 @@ static void *work_a_shift(void *arg)
 static void work_in_shifts(size_t count, void *arg)
 {
     struct team *team = arg;
-    pthread_t threads[THREADS];
+    pthread_t threads[team->threads];
 
-    team->turns = count / THREADS;
-    for (size_t i = 0; i < THREADS; i++)
+    team->turns = count / team->threads;
+    for (size_t i = 0; i < team->threads; i++)
         threads[i] = start_thread(work_a_shift, team);
-    for (size_t i = 0; i < THREADS; i++)
+    for (size_t i = 0; i < team->threads; i++)
         join_thread(threads[i]);
 }
 
@@ -120,9 +121,10 @@ static void take_any_lock(const struct kind *kind, zkl_client *client, uint64_t 
 {
     static _Atomic unsigned keys;
 
-    kind = kind_of(1U << draw(random, __builtin_popcount(EVERY_KIND)));
+    /* The server's share of the work is smallest for a mutex, so most are that. */
+    kind = kind_of(draw(random, 2) ? MUTEX : 1U << draw(random, __builtin_popcount(EVERY_KIND)));
 
-    unsigned key = kind->flag == MUTEX && draw(random, 2) ? ++keys : 0;
+    unsigned key = kind->flag == MUTEX && draw(random, 10) == 0 ? ++keys : 0;
     int result = cycle_at(kind, client, rival(kind)->name, key, ZKL_FOREVER);
 
     if (result != ZKL_OK)
@@ -133,7 +135,9 @@ TEST(cycles, .heavy = true, SOAKING)
 {
     set_up();
 
-    struct team team = {.turn = take_any_lock, .clients = {new_client(), new_client()}};
+    struct team team = {.turn = take_any_lock,
+                        .clients = {new_client(), new_client()},
+                        .threads = at_full_length() ? 250 : 25};
 
     expect_flat(work_in_shifts, &team, at_full_length() ? 1000000 : 2000);
 }
@@ -192,7 +196,8 @@ TEST(timeouts, .kinds = MUTEX | SEMAPHORE | KAZOO_SEMAPHORE, .heavy = true, SOAK
     set_up();
 
     struct actor *first = holder(kind, new_client());
-    struct team team = {.turn = time_out, .kind = kind, .clients = {new_client(), new_client()}};
+    struct team team = {
+        .turn = time_out, .kind = kind, .clients = {new_client(), new_client()}, .threads = 25};
 
     expect_flat(work_in_shifts, &team, at_full_length() ? 10000 : 500);
     AWAIT(count_nodes() == kind->nodes);
