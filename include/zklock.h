@@ -208,7 +208,8 @@ void zkl_lock_on_event(zkl_lock *lock, zkl_event_fn *fn, void *arg);
  * granted, and other handles for the path, go on. */
 void zkl_lock_cancel(zkl_lock *lock);
 
-/* Whether this thread has a certain hold on the lock's path from a blocking acquire. */
+/* Whether this thread has a certain hold on the lock's path from a blocking acquire. A set's hold
+ * counts for the set, and not for its members. */
 bool zkl_lock_held(zkl_lock *lock);
 
 /* Holds ----------------------------------------------------------------------------------------*/

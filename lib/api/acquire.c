@@ -21,12 +21,12 @@ static int check_arguments(zkl_lock *lock, zkl_mode mode, zkl_hold **out)
     return ZKL_OK;
 }
 
-static int cancelled(void)
+static int cancelled(struct fault *fault)
 {
-    return fault_set(thread_fault(), ZKL_ECANCELED, "this lock handle has been cancelled");
+    return fault_set(fault, ZKL_ECANCELED, "this lock handle has been cancelled");
 }
 
-/* Sets *out before any callback can run. On an error it frees the hold. */
+/* Sets *out before any callback can run. On an error the claim has the fault. */
 static int start(zkl_hold *hold, int64_t timeout_ms, zkl_hold **out)
 {
     zkl_client *client = hold->client;
@@ -36,9 +36,9 @@ static int start(zkl_hold *hold, int64_t timeout_ms, zkl_hold **out)
     client_enter(client);
     int result = ZKL_OK;
     if (lock->cancelled)
-        result = cancelled();
-    else if (claim_start(&client->session, &hold->claim, milliseconds(timeout_ms)) != ZKL_OK)
-        result = error_from(&hold->claim.fault);
+        result = cancelled(&hold->claim.fault);
+    else
+        result = claim_start(&client->session, &hold->claim, milliseconds(timeout_ms));
     if (result == ZKL_OK) {
         zkl_hold_ref(hold); /* the core's, until the claim has finished */
         events_subscribe(hold);
@@ -48,9 +48,6 @@ static int start(zkl_hold *hold, int64_t timeout_ms, zkl_hold **out)
     client_ref(client);
     client_leave(client);
     client_unref(client);
-
-    if (result != ZKL_OK)
-        zkl_hold_unref(hold);
     return result;
 }
 
@@ -105,7 +102,7 @@ static int acquire(zkl_lock *lock, zkl_mode mode, int64_t timeout_ms, zkl_hold *
         return result;
     zkl_hold *hold = lock->recipe->owned ? owners_find(lock) : NULL;
     if (hold)
-        return reenter(hold, lock, mode, out);
+        return lock->cancelled ? cancelled(thread_fault()) : reenter(hold, lock, mode, out);
 
     hold = hold_allocate(lock, mode, lock->tickets);
     if (!hold)
@@ -114,20 +111,20 @@ static int acquire(zkl_lock *lock, zkl_mode mode, int64_t timeout_ms, zkl_hold *
     sleeper_init(&sleeper);
     hold->sleeper = &sleeper;
     hold->owner = lock->recipe->owned ? owners_this_thread() : 0;
-    hold->entries = 0; /* an event's callback borrows the hold, and cannot release it yet */
-    result = start(hold, timeout_ms, &hold);
-    if (result != ZKL_OK)
-        return result;
-
-    result = hold_explain(hold, sleeper_sleep(&sleeper));
-    if (result != ZKL_OK) {
-        zkl_hold_unref(hold);
-        return result;
-    }
+    hold->entries = 0; /* until the grant, an event's callback cannot release it */
     owners_add(hold);
-    *out = hold;
-    hold->entries = 1;
-    return ZKL_OK;
+
+    /* From the grant on a callback may release the hold, so a success does not touch it again. */
+    result = start(hold, timeout_ms, out);
+    if (result == ZKL_OK)
+        result = sleeper_sleep(&sleeper);
+    if (result != ZKL_OK) {
+        hold_explain(hold, result);
+        *out = NULL;
+        owners_remove(hold);
+        zkl_hold_unref(hold);
+    }
+    return result;
 }
 
 int zkl_acquire(zkl_lock *lock, int64_t timeout_ms, zkl_hold **out)
@@ -156,7 +153,12 @@ int zkl_acquire_async(zkl_lock *lock, zkl_mode mode, int64_t timeout_ms, zkl_don
         return error_no_memory();
     hold->on_acquired = done;
     hold->acquired_argument = arg;
-    return start(hold, timeout_ms, out);
+    result = start(hold, timeout_ms, out);
+    if (result != ZKL_OK) {
+        hold_explain(hold, result);
+        zkl_hold_unref(hold);
+    }
+    return result;
 }
 
 void zkl_lock_cancel(zkl_lock *lock)

@@ -89,7 +89,9 @@ static void end_acquire(zkl_hold *hold, int result)
         return;
     }
     wake(hold, result);
-    if (result != ZKL_OK)
+    if (result == ZKL_OK)
+        hold->entries = 1;
+    else
         unsubscribe(hold, hold->heard_any); /* its caller never gets a hold to release */
 }
 

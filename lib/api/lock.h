@@ -24,6 +24,7 @@ struct zkl_lock {
     zkl_client *client;
     const struct recipe *recipe;
     atomic_uint references;
+    atomic_bool cancelled;
     unsigned hash; /* of the path */
 
     /* The settings, under the client's mutex until the lock is frozen, and constant from then on.
@@ -43,7 +44,6 @@ struct zkl_lock {
     size_t member_count;
 
     /* Under the client's mutex. */
-    bool cancelled;
     zkl_event_fn *on_event;
     void *event_argument;
 

@@ -113,7 +113,10 @@ static int report_inner_release(zkl_hold *hold, void (*done)(int result, void *a
     *release = (struct inner_release){{.deliver = deliver_inner_release}, done, arg, {ZKL_OK, ""}};
     if (zkl_check(hold) != ZKL_OK)
         release->fault = *thread_fault();
-    if (courier_post(&hold->client->courier, &release->parcel))
+    int cancellation = cancellation_defer();
+    bool posted = courier_post(&hold->client->courier, &release->parcel);
+    cancellation_restore(cancellation);
+    if (posted)
         return ZKL_OK;
     free(release);
     return fault_closed(thread_fault());

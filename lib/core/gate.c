@@ -30,12 +30,30 @@ static bool may_leave_early(const struct ticket *lease)
 void gate_leave_if_through(struct ticket *lease)
 {
     struct ticket *gate = lease->gate;
-    if (gate->lane != LANE_ADMITTED)
-        return;
     const struct ticket *end = lease->claim->tickets + lease->claim->count;
     bool is_last = lease + 1 == end || lease[1].gate != gate;
-    if (is_last && (lease->lane == LANE_ADMITTED || may_leave_early(lease)))
+    if (gate->lane == LANE_ADMITTED && may_leave_early(lease))
+        gate->left_early = true;
+    if (gate->left_early || (is_last && lease->lane == LANE_ADMITTED))
         ticket_leave(gate);
+}
+
+bool gate_lets_through(struct ticket *lease)
+{
+    const struct ticket *gate = lease->gate;
+    if (gate->lane == LANE_ADMITTED)
+        return true;
+    if (gate->left_early && gate->node == NODE_PRESENT)
+        return queue_is_ready(gate->queue);
+    claim_node_lost(lease->claim, lease, "was never made");
+    return false;
+}
+
+bool gate_is_needed(const struct ticket *gate)
+{
+    const struct claim *claim = gate->claim;
+    return gate->left_early && claim->state == CLAIM_WAITING && !claim->starting_over &&
+           gate[1].node != NODE_CREATING && gate[1].node != NODE_PRESENT;
 }
 
 static bool is_stuck_at(const struct ticket *gate)

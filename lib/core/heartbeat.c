@@ -72,10 +72,11 @@ static void on_sync(const struct request *request, const struct reply *reply)
 static void on_write(const struct request *request, const struct reply *reply)
 {
     struct ticket *ticket = request->owner;
-    bool gone = reply->status == STATUS_NO_NODE;
-    answered(ticket->session, !gone && reply->status != STATUS_BAD_VERSION);
-    if (gone && ticket->name.access == request->note.index)
+    answered(ticket->session, reply->status == STATUS_REFUSED);
+    if (reply->status == STATUS_NO_NODE && ticket->name.access == request->note.index)
         ticket_vanished(ticket);
+    else if (reply->status == STATUS_NO_PERMISSION)
+        ticket_undeletable(ticket, reply);
 }
 
 static void send_write(struct session *session)

@@ -27,14 +27,13 @@ static void on_watched(struct watcher *watcher, const struct message *read,
     if (reply->status == STATUS_OK && ticket->token == 0)
         ticket->token = reply->stat.czxid;
     if (reply->status != STATUS_OK && reply->status != STATUS_NO_NODE) {
-        /* A hold whose node cannot be watched cannot be promised. */
+        /* A holder keeps the node, which it may delete, until it has stopped its work. */
         struct fault fault;
         fault_from_reply(&fault, reply, "read its own node in", ticket->rule->path);
         ticket->wants_watch = false;
+        claim_lose(ticket->claim, fault.detail);
         if (ticket->claim->state == CLAIM_WAITING)
             ticket_fail(ticket, &fault);
-        else
-            claim_node_lost(ticket->claim, ticket, "may not be read");
     }
     read_own_node(ticket, reply);
 }

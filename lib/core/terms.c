@@ -70,7 +70,7 @@ static void on_kazoo_parent(const struct request *request, const struct reply *r
     int64_t limit = text_to_number(text_trim(reply->data));
     if (first && limit >= 0 && limit != queue->permits)
         terms_limits_differ(&fault, first->rule, (unsigned)limit);
-    if (reply->status == STATUS_OK &&
+    if (queue->unnumbered && reply->status == STATUS_OK &&
         (reply->data.size == 0 || text_equals(reply->data, PAYLOAD_PARENT)))
         state_limit(queue, reply->stat.version);
     conclude(queue, &fault);
@@ -120,7 +120,7 @@ bool terms_are_checked(const struct ticket *ticket)
 {
     struct queue *queue = ticket->queue;
     const struct rule *rule = ticket->rule;
-    if (queue->unnumbered)
+    if (queue->unnumbered || (rule->permits == 0 && queue->view.has_kazoo_leases))
         return ask(queue, OP_GET, queue->path, on_kazoo_parent);
     if (rule->is_gate && rule->dialect == DIALECT_CURATOR)
         return ask(queue, OP_LIST, rule->lock, on_curator_parent);

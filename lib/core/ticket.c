@@ -1,6 +1,7 @@
 #include "core/ticket.h"
 
 #include "core/claim.h"
+#include "core/gate.h"
 #include "core/parent.h"
 #include "core/queue.h"
 #include "core/renewal.h"
@@ -67,6 +68,7 @@ void ticket_join(struct ticket *ticket)
     struct fault fault;
     ticket->session = ticket->claim->session;
     ticket->blocked = false;
+    ticket->left_early = false;
     ticket->queue = queue_for(ticket, &fault);
     if (ticket->queue)
         queue_move(ticket, LANE_UNSENT);
@@ -74,16 +76,12 @@ void ticket_join(struct ticket *ticket)
         claim_fail(ticket->claim, &fault);
 }
 
-/* The create made no node that can be used. A lease is made only behind the gate: Curator's
- * waiter there counts every lease, and would wait for one that waits for it. */
+/* The create made no node that can be used. Whether a lease may try again, once its gate has been
+ * left, is for the claim to say. */
 static void start_over(struct ticket *ticket)
 {
-    if (ticket->lane != LANE_LEAVING && ticket->gate && ticket->gate->lane != LANE_ADMITTED) {
-        queue_habit(ticket->queue)->last_node = 0; /* next time it keeps the gate */
-        claim_node_lost(ticket->claim, ticket, "was never made");
-        queue_move(ticket, LANE_LEAVING);
-    }
-    if (ticket->lane == LANE_LEAVING) {
+    queue_habit(ticket->queue)->last_node = 0;
+    if (ticket->lane == LANE_LEAVING || (ticket->gate && ticket->gate->lane != LANE_ADMITTED)) {
         finish(ticket);
         return;
     }
@@ -195,7 +193,7 @@ void ticket_advance(struct ticket *ticket)
         return;
     if (ticket->lane != LANE_LEAVING) {
         tenure_advance(ticket);
-    } else if (!ticket->making_heir) {
+    } else if (!ticket->making_heir && !gate_is_needed(ticket)) {
         struct message message = {
             .operation = OP_DELETE, .path = ticket_path(ticket), .version = ANY_VERSION};
         tenure_end(ticket);
@@ -221,6 +219,8 @@ static bool is_queued(const struct ticket *ticket)
 
 void ticket_leave(struct ticket *ticket)
 {
+    if (ticket->lane == LANE_LEAVING)
+        ticket_advance(ticket); /* a gate may have been waiting for its lease */
     if (!is_queued(ticket))
         return;
     bool admitted = ticket->lane == LANE_ADMITTED;
@@ -238,10 +238,21 @@ void ticket_fail(struct ticket *ticket, const struct fault *fault)
     withdraw(ticket, false);
 }
 
+void ticket_undeletable(struct ticket *ticket, const struct reply *reply)
+{
+    struct fault fault;
+    if (!is_queued(ticket))
+        return;
+    fault_from_reply(&fault, reply, "delete its own node in", ticket->rule->path);
+    claim_lose(ticket->claim, fault.detail);
+    ticket_fail(ticket, &fault);
+}
+
 /* Recovery ------------------------------------------------------------------------------------ */
 
 void ticket_vanished(struct ticket *ticket)
 {
+    ticket->left_early = false;
     if (!is_queued(ticket))
         return;
     queue_forget(ticket->queue);

@@ -60,7 +60,8 @@ struct ticket {
     bool blocked;    /* its claim knows that it waits for somebody */
     bool wants_heir; /* it is downgraded, and has yet to swap its write node for a read node */
     bool making_heir;
-    bool contended; /* it had company when it was admitted */
+    bool left_early; /* a gate, before its lease was known to be made */
+    bool contended;  /* it had company when it was admitted */
     bool wants_mark;
     bool wants_watch;
     bool expects_node; /* a delete that finds no node is news */
@@ -80,6 +81,10 @@ void ticket_create(struct ticket *ticket);
 void ticket_admit(struct ticket *ticket);
 void ticket_block(struct ticket *ticket);
 void ticket_fail(struct ticket *ticket, const struct fault *fault);
+
+/* The server will not let the node be deleted, so it can neither prove a lease nor be released. */
+void ticket_undeletable(struct ticket *ticket, const struct reply *reply);
+
 void ticket_vanished(struct ticket *ticket);
 void ticket_disconnected(struct ticket *ticket);
 void ticket_expired(struct ticket *ticket);

@@ -27,7 +27,9 @@ static size_t room_for(const char *text)
 /* Rivals fill the array from its start, and own nodes from its end. */
 static void add(struct view *view, struct rival rival, uint64_t session, bool unnumbered)
 {
-    if (rival.name.sequence != SEQUENCE_SPENT && rival.name.sequence > view->covered)
+    /* Only our own names are sure to bear a number that the parent has given out. */
+    if (rival.name.ours && rival.name.sequence != SEQUENCE_SPENT &&
+        rival.name.sequence > view->covered)
         view->covered = rival.name.sequence;
     if (rival.name.ours && rival.name.session == session) {
         *--view->own = rival;
@@ -56,8 +58,10 @@ bool view_load(struct view *view, const struct reply *listing, uint64_t session,
     for (size_t i = 0; i < listing->child_count; i++) {
         struct rival rival = {.presence = PRESENT, .text = texts};
         view->has_leases |= strcmp(listing->children[i], &CURATOR_LEASES[1]) == 0;
-        if (!name_parse(listing->children[i], &rival.name) && !unnumbered)
+        if (!name_parse(listing->children[i], &rival.name) && !unnumbered) {
+            view->has_kazoo_leases |= rival.name.dialect == DIALECT_KAZOO;
             continue;
+        }
         stpcpy(texts, listing->children[i]);
         texts += room_for(texts);
         add(view, rival, session, unnumbered);

@@ -23,6 +23,13 @@ static void note_trouble(zkl_client *client, const struct fault *why)
     bool news = connector->state == LINK_UP || connector->failures == 0;
     log_line(client, news ? ZKL_LOG_WARNING : ZKL_LOG_DEBUG, "%s", why->detail);
     connector->trouble = *why;
+
+    /* A young link that ends in the midst of work may have been ended by that work, and the next
+     * would be too. It counts as a failure, so that the attempts slow down. */
+    const struct session *session = &client->session;
+    bool busy = session->wire.requests || session->wire.broken;
+    connector->was_useful = connector->state == LINK_UP && why->code != ZKL_EAUTH &&
+                            (!busy || clock_now() - connector->dialed > session->lease.timeout / 8);
     set_state(client, LINK_DOWN);
 }
 
@@ -166,7 +173,7 @@ static struct link *dial(zkl_client *client, size_t servers)
 static bool use_one_link(zkl_client *client, size_t servers)
 {
     struct connector *connector = &client->connector;
-    uint64_t before = connector->connections;
+    connector->was_useful = true;
     struct link *link = dial(client, servers);
     while (connector->state == LINK_UP && !is_stopping(connector))
         pthread_cond_wait(&client->changed, &client->mutex);
@@ -181,7 +188,23 @@ static bool use_one_link(zkl_client *client, size_t servers)
     else if (link)
         link_abandon(link);
     pthread_mutex_lock(&client->mutex);
-    return connector->connections > before && connector->trouble.code != ZKL_EAUTH;
+    return connector->was_useful;
+}
+
+static void refuse_work(zkl_client *client)
+{
+    struct connector *connector = &client->connector;
+    pthread_mutex_unlock(&client->mutex);
+    client_enter(client);
+    if (!client->closed) {
+        log_line(client, ZKL_LOG_ERROR, "%s", connector->refusal.detail);
+        session_refused(&client->session, &connector->refusal);
+        if (client->session.id == 0)
+            connector->plan.session = (struct session_key){0};
+        pthread_cond_broadcast(&client->changed);
+    }
+    client_leave(client);
+    pthread_mutex_lock(&client->mutex);
 }
 
 /* Every known server has been tried in vain. Names resolve one by one, so at first a refusal may
@@ -190,19 +213,8 @@ static void rest(zkl_client *client, size_t servers)
 {
     struct connector *connector = &client->connector;
     unsigned rounds = connector->failures / (unsigned)servers - 1;
-    if (connector->refusal.code != ZKL_OK && connector->informed_choices >= servers &&
-        !client->closed) {
-        struct fault refusal = connector->refusal;
-        pthread_mutex_unlock(&client->mutex);
-        client_enter(client);
-        log_line(client, ZKL_LOG_ERROR, "%s", refusal.detail);
-        session_refused(&client->session, &refusal);
-        if (client->session.id == 0)
-            connector->plan.session = (struct session_key){0};
-        pthread_cond_broadcast(&client->changed);
-        client_leave(client);
-        pthread_mutex_lock(&client->mutex);
-    }
+    if (connector->refusal.code != ZKL_OK && connector->informed_choices >= servers)
+        refuse_work(client);
     connector->refusal.code = ZKL_OK;
     if (is_stopping(connector))
         connector->stop_at = 0;

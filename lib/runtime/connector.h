@@ -21,6 +21,7 @@ struct connector {
 
     struct fault trouble; /* why the latest link ended */
     struct fault refusal; /* in this round of the servers, if any */
+    bool was_useful;      /* the latest link */
     unsigned failures, timeouts;
     uint64_t informed_choices; /* of a server, made since every name has had an answer */
 

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/eventfd.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 void descriptors_before_open(struct free_descriptors *candidates)
@@ -21,9 +20,8 @@ void descriptors_before_open(struct free_descriptors *candidates)
 
 static bool is_like_the_pipe(int descriptor)
 {
-    struct stat status;
     return fcntl(descriptor, F_GETFD) == 0 && (fcntl(descriptor, F_GETFL) & O_NONBLOCK) &&
-           fstat(descriptor, &status) == 0 && S_ISFIFO(status.st_mode);
+           fcntl(descriptor, F_GETPIPE_SZ) > 0;
 }
 
 /* If another thread has just made such a pipe too, both are left alone: a child that inherits ours
@@ -70,4 +68,18 @@ int descriptors_borrow_socket(zhandle_t *handle, const struct address *server)
         return copy;
     close(copy);
     return -1;
+}
+
+/* The copy pins the socket while we make sure of it. A process with no descriptor to spare must
+ * get off a silent server too, and then the number has to do. */
+void descriptors_shut_socket(zhandle_t *handle, const struct address *server)
+{
+    int copy = descriptors_borrow_socket(handle, server);
+    int socket = *descriptors_socket_of(handle);
+    if (copy >= 0) {
+        shutdown(copy, SHUT_RDWR);
+        close(copy);
+    } else if (leads_to(socket, server) && *descriptors_socket_of(handle) == socket) {
+        shutdown(socket, SHUT_RDWR);
+    }
 }

@@ -3,6 +3,7 @@
 #include "zk/descriptors.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <string.h>
 
 /* Defect: the client logs to stderr unless it has a callback, and the callback has no context. */
@@ -11,9 +12,30 @@ static void discard_log(const char *message)
     (void)message;
 }
 
+static void *do_nothing(void *unused)
+{
+    return unused;
+}
+
+/* Defect: the client aborts the process if it cannot start its two threads. */
+static bool can_start_threads(void)
+{
+    pthread_t threads[2];
+    size_t started = 0;
+    while (started < 2 && pthread_create(&threads[started], NULL, do_nothing, NULL) == 0)
+        started++;
+    for (size_t i = 0; i < started; i++)
+        pthread_join(threads[i], NULL);
+    return started == 2;
+}
+
 zhandle_t *handle_open(const struct link_plan *plan, struct transport *transport,
                        watcher_fn watcher, void *context, struct fault *fault)
 {
+    if (!can_start_threads()) {
+        fault_no_memory(fault);
+        return NULL;
+    }
     if (transport_open(transport, plan, fault) != ZKL_OK)
         return NULL;
 

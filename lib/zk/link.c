@@ -27,6 +27,15 @@ bool link_has_failed(struct link *link, struct fault *why)
     return transport_has_failed(&link->transport, &link->plan, link->handle, why);
 }
 
+/* Whatever became of the request, recovery on the next connection finds out. */
+static bool ends_connection(int code)
+{
+    bool system_error = code < ZOK && code > ZAPIERROR;
+    return (system_error && code != ZBADARGUMENTS && code != ZUNIMPLEMENTED) || code == ZCLOSING ||
+           code == ZSESSIONEXPIRED || code == ZSESSIONMOVED || code == ZTHROTTLEDOP ||
+           code == ZNOTREADONLY;
+}
+
 bool link_survives(struct link *link, int code)
 {
     struct fault why;
@@ -41,9 +50,7 @@ bool link_survives(struct link *link, int code)
                                       : "requires authentication, usually by SASL",
                   code);
         end(link, LINK_REFUSED, &why);
-    } else if ((code < ZOK && code > ZAPIERROR) || code == ZCLOSING || code == ZSESSIONEXPIRED ||
-               code == ZSESSIONMOVED || code == ZTHROTTLEDOP || code == ZNOTREADONLY) {
-        /* Whatever became of the request, recovery on the next connection finds out. */
+    } else if (ends_connection(code)) {
         fault_set(&why, ZKL_EUNAVAILABLE, "%s %s the connection (ZooKeeper code %d)", server,
                   link->connected ? "dropped" : "refused", code);
         end(link, LINK_BROKEN, &why);
@@ -56,6 +63,17 @@ static _Atomic int64_t *session_id_of(const struct link *link)
     return (_Atomic int64_t *)&((clientid_t *)zoo_client_id(link->handle))->client_id;
 }
 
+/* A balancer in the kernel may have led the socket elsewhere than we dialled. */
+static void note_peer(struct link *link)
+{
+    struct sockaddr_storage peer;
+    socklen_t size = sizeof peer;
+    pthread_mutex_lock(&link->mutex);
+    if (zookeeper_get_connected_host(link->handle, (struct sockaddr *)&peer, &size))
+        address_from(&link->peer, (struct sockaddr *)&peer, size);
+    pthread_mutex_unlock(&link->mutex);
+}
+
 static void on_connected(struct link *link)
 {
     struct session_key session = {.id = (uint64_t)*session_id_of(link)};
@@ -63,7 +81,8 @@ static void on_connected(struct link *link)
 
     /* The handle reconnects by itself, and would take the session back from its successor. */
     *session_id_of(link) = NO_SUCH_SESSION;
-    descriptors_protect_socket(link->handle, &link->transport.peer);
+    note_peer(link);
+    descriptors_protect_socket(link->handle, &link->peer);
     link->connected = true;
     link->calls->on_connected(link->context, link, &session,
                               milliseconds(zoo_recv_timeout(link->handle)));
@@ -71,8 +90,8 @@ static void on_connected(struct link *link)
 
 static void on_session_event(struct link *link, int state)
 {
-    pthread_mutex_lock(&link->opening);
-    pthread_mutex_unlock(&link->opening);
+    pthread_mutex_lock(&link->mutex);
+    pthread_mutex_unlock(&link->mutex);
     if (state == ZOO_CONNECTED_STATE && !link->connected) {
         on_connected(link);
     } else if (state == ZOO_EXPIRED_SESSION_STATE && !link->connected) {
@@ -137,7 +156,7 @@ static void set_acl(struct link *link)
 static void destroy(struct link *link)
 {
     transport_close(&link->transport);
-    pthread_mutex_destroy(&link->opening);
+    pthread_mutex_destroy(&link->mutex);
     explicit_bzero(link, sizeof *link);
     free(link);
 }
@@ -159,15 +178,16 @@ struct link *link_open(const struct link_plan *plan, const struct link_calls *ca
         return NULL;
     }
     *link = (struct link){
-        .plan = *plan, .calls = calls, .context = context, .opening = PTHREAD_MUTEX_INITIALIZER};
+        .plan = *plan, .calls = calls, .context = context, .mutex = PTHREAD_MUTEX_INITIALIZER};
     set_acl(link);
 
-    pthread_mutex_lock(&link->opening);
+    pthread_mutex_lock(&link->mutex);
     link->handle = handle_open(&link->plan, &link->transport, link_on_event, link, fault);
+    link->peer = link->transport.peer;
     bool started = link->handle && start(link, fault) == ZKL_OK;
     if (link->handle && !started)
         link->connected = true; /* so that a connection made after all ends the link */
-    pthread_mutex_unlock(&link->opening);
+    pthread_mutex_unlock(&link->mutex);
     if (started)
         return link;
 
@@ -195,11 +215,9 @@ static bool has_news_on_the_way(struct link *link)
 static void sever(struct link *link)
 {
     *session_id_of(link) = NO_SUCH_SESSION;
-    int socket = descriptors_borrow_socket(link->handle, &link->transport.peer);
-    if (socket >= 0) {
-        shutdown(socket, SHUT_RDWR);
-        close(socket);
-    }
+    pthread_mutex_lock(&link->mutex);
+    descriptors_shut_socket(link->handle, &link->peer);
+    pthread_mutex_unlock(&link->mutex);
 }
 
 /* zookeeper_close() ends the session if it finds the handle connected, which would hand our locks
@@ -225,8 +243,7 @@ void link_end_session(struct link *link)
 {
     for (unsigned polls = 0; link->in_flight > 0 && polls < POLLS_TO_END; polls++)
         usleep(POLL_MICROSECONDS);
-    struct pollfd socket = {descriptors_borrow_socket(link->handle, &link->transport.peer), POLLIN,
-                            0};
+    struct pollfd socket = {descriptors_borrow_socket(link->handle, &link->peer), POLLIN, 0};
     zookeeper_close(link->handle);
 
     char unread[4096];

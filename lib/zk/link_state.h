@@ -13,7 +13,8 @@ struct link {
     struct link_plan plan;
     const struct link_calls *calls;
     void *context;
-    pthread_mutex_t opening; /* keeps the first event waiting until the link is whole */
+    pthread_mutex_t mutex; /* guards `peer`, and keeps the first event until the link is whole */
+    struct address peer;
     atomic_uint in_flight;
     atomic_bool heard_last_event;
     bool connected, ended; /* touched only by the link's thread */

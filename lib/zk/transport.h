@@ -26,7 +26,8 @@ zhandle_t *transport_init_handle(struct transport *transport, watcher_fn watcher
 int transport_start(struct transport *transport, const struct link_plan *plan, zhandle_t *handle,
                     struct fault *fault);
 
-/* Whether an attempt with TLS or SASL has failed. If so, `why` gets ZKL_EAUTH or ZKL_EUNAVAILABLE. */
+/* Whether an attempt with TLS or SASL has failed. If so, `why` gets ZKL_EAUTH or ZKL_EUNAVAILABLE.
+ */
 bool transport_has_failed(const struct transport *transport, const struct link_plan *plan,
                           zhandle_t *handle, struct fault *why);
 

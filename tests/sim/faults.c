@@ -224,17 +224,34 @@ static void add_peer(struct client *client)
         schedule(world.now + random_below(400 * MILLISECOND), on_peer_moves, (char *)reply.path);
 }
 
+/* A nested lock whose key has ten digits looks like a contender, with a number never given out. */
+static void add_decoy(struct client *client)
+{
+    (void)client;
+    const struct lock *lock = &locks[random_below(lock_count)];
+    const struct node *parent = tree_find(lock->rule.path, LATEST);
+    if (!parent || parent->counter > INT32_MAX - 8)
+        return;
+    char path[128];
+    int size = snprintf(path, sizeof path, "%s/%010d", parent->path,
+                        parent->counter + 1 + (int)random_below(4));
+    char *copy = world_copy(path, (size_t)size);
+    ensemble_write(&(struct message){.operation = OP_CREATE, .path = copy});
+    schedule(world.now + random_below(300 * MILLISECOND), on_peer_leaves, copy);
+}
+
 /* The schedule -------------------------------------------------------------------------------- */
 
 static void (*const faults[])(struct client *client) = {
-    add_peer,       change_data,   delete_by_force, drop_soon,
-    lose_replies,   lose_requests, delay,           commit_late,
-    cut_off_client, lag,           elect,           cut_off_server,
-    depose_leader,  pause_soon,    restart_soon,    run_out_of_memory};
+    add_peer,         add_decoy,      change_data,   delete_by_force,
+    drop_soon,        lose_replies,   lose_requests, delay,
+    commit_late,      cut_off_client, lag,           elect,
+    cut_off_server,   depose_leader,  pause_soon,    restart_soon,
+    run_out_of_memory};
 
 #define FAULT_COUNT (int)(sizeof faults / sizeof *faults)
-#define HARMLESS_FAULTS 2 /* the first ones */
-#define CALM_FAULTS 3
+#define HARMLESS_FAULTS 3 /* the first ones */
+#define CALM_FAULTS 4
 
 static void strike(struct client *client)
 {
