@@ -131,6 +131,8 @@ class Case(unittest.TestCase):
         rounds = dict.fromkeys(contenders, 0)
         writers = [each for each in contenders if each.kind.recipe != "read" and self.permits == 1]
         counter = Counter()
+        # Several permits are all in use only if holds outlast a few acquires.
+        longest_hold = 0.003 if self.permits == 1 else 0.03
         failed = threading.Event()
         deadline = time.monotonic() + 4 * PATIENCE_SECONDS
 
@@ -139,7 +141,7 @@ class Case(unittest.TestCase):
             if not contender.acquire(timeout_ms):
                 return
             work = counter.increment if contender in writers else time.sleep
-            work(dice.uniform(0, 0.003))
+            work(dice.uniform(0, longest_hold))
             if contender.kind in downgrading:
                 contender.downgrade()
                 time.sleep(dice.uniform(0, 0.01))
