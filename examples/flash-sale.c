@@ -13,6 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <zklock.h>
 
 enum { BUYERS = 8, STRIPES = 64, PATIENCE_MS = 250 };
@@ -24,6 +25,12 @@ struct shop {
     char **items;
 };
 
+/* Stands for the work between the read and the write. */
+static void prepare_order(void)
+{
+    nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL);
+}
+
 /* Reads, decides and writes: two of these at once would sell one unit twice. */
 static enum outcome take_from_stock(const char *item, const zkl_hold *hold)
 {
@@ -34,6 +41,7 @@ static enum outcome take_from_stock(const char *item, const zkl_hold *hold)
 
     long stock = fgets(text, sizeof text, file) ? strtol(text, NULL, 10) : 0;
     enum outcome outcome = stock > 0 ? SOLD : SOLD_OUT;
+    prepare_order();
     if (zkl_check(hold) != ZKL_OK)
         outcome = TRY_AGAIN;
     if (outcome == SOLD &&
