@@ -185,7 +185,7 @@ int tls_explain(BIO *stream, struct fault *fault)
                          cause_of(error));
     if (BIO_number_written(SSL_get_wbio(session)) == 0)
         return fault_set(fault, ZKL_EUNAVAILABLE, "%s", strerrordesc_np(system_error));
-    if (!SSL_is_init_finished(session))
+    if (!SSL_get0_peer_certificate(session))
         return fault_set(fault, ZKL_EUNAVAILABLE,
                          "the TLS handshake broke off; is this the server's secureClientPort?");
     return fault_set(fault, ZKL_EUNAVAILABLE, "the server closed the connection");

@@ -4,6 +4,7 @@ Meant for a tick of 500 ms: ZooKeeper's stock timing at four times the speed.
 """
 
 import argparse
+import math
 import random
 import sys
 import time
@@ -134,7 +135,8 @@ def await_grants_to_all(fleet):
     wait_for("a grant to every worker and on every lock", lambda: served() == expected)
 
 
-def run(ensemble, count, seed):
+def run(ensemble, count, seed, minutes):
+    deadline = time.monotonic() + minutes * 60
     with Fleet(ensemble, seed) as fleet:
         # A worker that knows one server cannot flee from it, and has only its lease to go by.
         for server in ensemble.servers:
@@ -150,6 +152,8 @@ def run(ensemble, count, seed):
             faults.strike(fault)
             struck[fault.__name__] += 1
             await_recovery(fleet)
+            if time.monotonic() > deadline:
+                break
 
         await_grants_to_all(fleet)
         fleet.stop_and_judge()
@@ -187,10 +191,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--faults", type=int, default=9)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--minutes", type=float, default=math.inf, help="stop early after this")
     arguments = parser.parse_args()
     ensemble = Ensemble()
     show_that_the_checker_can_fail(ensemble)
-    run(ensemble, arguments.faults, arguments.seed)
+    run(ensemble, arguments.faults, arguments.seed, arguments.minutes)
 
 
 if __name__ == "__main__":
