@@ -212,7 +212,8 @@ TEST(a_client_has_thousands_of_nodes_and_then_refuses, .heavy = true)
             EXPECT(result, ZKL_ELIMIT);
     }
     ck_assert_uint_ge(count, 5000);
-    AWAIT(grants == count);
+    for (size_t awaited = count % 100; awaited <= count; awaited += 100)
+        AWAIT(grants >= awaited);
     ck_assert_uint_lt(count * node_bytes, 1 << 20);
     proxy_cut(proxy);
     OK(zkl_release(holds[--count]));

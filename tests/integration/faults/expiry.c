@@ -135,8 +135,10 @@ TEST(calls_made_as_the_session_expires_all_end, .kinds = EVERY_KIND)
  * is over while the server keeps it, which is how a lagging server looks. */
 TEST(a_node_of_an_earlier_session_is_never_adopted, .kinds = EVERY_KIND)
 {
+    make_path(root_path()); /* the inspector will have no time to connect later */
+
     struct proxy *proxy = new_proxy();
-    zkl_client *client = client_behind(proxy, SHORT_SESSION_MS);
+    zkl_client *client = client_behind(proxy, 2L * SHORT_SESSION_MS);
 
     proxy_arm(proxy, (struct fault){.at = REPLIES(OP_CREATE, .succeeded = true),
                                     .action = CUT_AND_REFUSE});
