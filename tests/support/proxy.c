@@ -8,6 +8,7 @@
 #include <sys/eventfd.h>
 #include <sys/socket.h>
 #include <unistd.h>
+#include <utlist.h>
 
 static void enter(struct proxy *proxy)
 {
@@ -234,6 +235,17 @@ size_t proxy_connections(struct proxy *proxy)
     size_t connections = proxy->connections;
     leave(proxy);
     return connections;
+}
+
+size_t proxy_links(struct proxy *proxy)
+{
+    const struct link *link;
+    size_t count;
+
+    enter(proxy);
+    LL_COUNT(proxy->links, link, count);
+    leave(proxy);
+    return count;
 }
 
 size_t proxy_unanswered(struct proxy *proxy)

@@ -35,6 +35,7 @@ struct fault {
     unsigned skip; /* matching frames to let through first */
     enum action action;
     int32_t error;
+    bool lasting; /* strikes at every later match too */
 };
 
 struct proxy *new_proxy(void);
@@ -48,7 +49,7 @@ const char *proxy_address(const struct proxy *proxy);
 /* A client that is connected through the proxy. */
 zkl_client *client_behind(struct proxy *proxy, int64_t session_ms);
 
-/* A fault strikes once. Arming another replaces it. */
+/* Arming a fault replaces the one before. */
 void proxy_arm(struct proxy *proxy, struct fault fault);
 bool proxy_struck(struct proxy *proxy);
 
@@ -96,6 +97,9 @@ void proxy_forget(struct proxy *proxy);
 
 /* The connections that were accepted, refused ones too. */
 size_t proxy_connections(struct proxy *proxy);
+
+/* Those that are open now. */
+size_t proxy_links(struct proxy *proxy);
 
 /* The requests that were passed on and whose replies were not. */
 size_t proxy_unanswered(struct proxy *proxy);

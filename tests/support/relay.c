@@ -114,9 +114,13 @@ static struct frame parse(const struct link *link, const struct side *side)
 
 static bool strikes(struct proxy *proxy, const struct frame *frame)
 {
-    if (!proxy->armed || !matches(&proxy->fault.at, frame) || proxy->fault.skip-- > 0)
+    if (!proxy->armed || !matches(&proxy->fault.at, frame))
         return false;
-    proxy->armed = false;
+    if (proxy->fault.skip > 0) {
+        proxy->fault.skip--;
+        return false;
+    }
+    proxy->armed = proxy->fault.lasting;
     proxy->struck = true;
     trace(proxy, frame, "meets the fault");
     return true;

@@ -110,6 +110,25 @@ TEST(a_release_that_may_not_delete_says_so)
     undo(client);
 }
 
+/* Without that right no heartbeat can prove the lease, and no node can leave the queue. */
+TEST(losing_the_right_to_delete_ends_holds_and_waits)
+{
+    make_path(main_path());
+
+    zkl_client *clients[] = {connect_client(servers(), new_config(2L * SHORT_SESSION_MS)),
+                             connect_client(servers(), new_config(2L * SHORT_SESSION_MS))};
+    struct actor *first = holder(kind, clients[0]);
+    struct actor *second = waiter(kind, clients[1]);
+
+    set_permissions(main_path(), "cr");
+    EXPECT(finish(second), ZKL_EAUTH);
+    await_event(first, "LOST");
+    EXPECT(finish(first), ZKL_ELOST);
+    set_permissions(main_path(), "cdrwa");
+    for (size_t i = 0; i < COUNT(clients); i++)
+        undo(clients[i]);
+}
+
 TEST(an_acl_that_the_server_rejects_is_an_error)
 {
     zkl_config *config = new_config(LONG_SESSION_MS);

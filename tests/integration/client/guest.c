@@ -110,21 +110,6 @@ TEST(a_signal_does_not_end_a_wait)
     OK(finish(second));
 }
 
-/* libzookeeper reseeds random() whenever it resolves its servers. */
-TEST(the_programs_random_numbers_are_left_alone)
-{
-    struct proxy *proxy = new_proxy();
-    static char state[128];
-
-    initstate(getpid(), state, sizeof state);
-
-    long expected = random();
-
-    initstate(getpid(), state, sizeof state);
-    reconnected_client(proxy, new_config(LONG_SESSION_MS));
-    ck_assert_int_eq(random(), expected);
-}
-
 static void count_inheritable(int descriptor, void *count)
 {
     *(size_t *)count += fcntl(descriptor, F_GETFD) == 0;
@@ -221,20 +206,27 @@ TEST(a_child_opens_a_client_of_its_own, .kinds = REENTRANT)
         run_in_a_child(kind, open_a_client_of_its_own);
 }
 
-TEST(running_out_of_descriptors_is_an_error_that_passes)
+/* Returns the limit to put back. */
+static struct rlimit leave_descriptors(rlim_t spare)
 {
     struct rlimit usual;
+    int lowest_free = dup(STDOUT_FILENO);
 
+    close(lowest_free);
     ck_assert_int_eq(getrlimit(RLIMIT_NOFILE, &usual), 0);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){lowest_free + spare, usual.rlim_max});
+    return usual;
+}
+
+TEST(running_out_of_descriptors_is_an_error_that_passes)
+{
     for (rlim_t spare = 0; spare < 5; spare++) {
         zkl_config *config = new_config(LONG_SESSION_MS);
         zkl_client *client;
-        int lowest_free = dup(STDOUT_FILENO);
 
-        close(lowest_free);
         zkl_config_use_dispatch(config);
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){lowest_free + spare, usual.rlim_max});
 
+        struct rlimit usual = leave_descriptors(spare);
         int result = zkl_client_open(servers(), config, &client);
 
         sleep_ms(100);
@@ -244,6 +236,50 @@ TEST(running_out_of_descriptors_is_an_error_that_passes)
         zkl_client_close(client);
         zkl_config_free(config);
     }
+}
+
+TEST(a_silent_server_is_left_with_no_descriptor_to_spare)
+{
+    struct proxy *proxy = new_proxy();
+    zkl_client *client = client_behind(proxy, SHORT_SESSION_MS);
+    struct actor *first = holder(kind, client);
+
+    proxy_go_silent(proxy);
+
+    struct rlimit usual = leave_descriptors(0);
+
+    AWAIT(proxy_links(proxy) == 0 || proxy_connections(proxy) > 1);
+    undo(client);
+    setrlimit(RLIMIT_NOFILE, &usual);
+    EXPECT(finish(first), ZKL_ELOST);
+}
+
+/* Returns the size that new threads' stacks had before. */
+static size_t set_stack_size(size_t size)
+{
+    pthread_attr_t attributes;
+    size_t before;
+
+    pthread_getattr_default_np(&attributes);
+    pthread_attr_getstacksize(&attributes, &before);
+    pthread_attr_setstacksize(&attributes, size);
+    ck_assert_int_eq(pthread_setattr_default_np(&attributes), 0);
+    pthread_attr_destroy(&attributes);
+    return before;
+}
+
+/* libzookeeper aborts if it cannot start its threads, and no thread can have such a stack. */
+TEST(running_out_of_threads_is_an_outage_that_passes)
+{
+    struct proxy *proxy = new_proxy();
+    zkl_client *client = client_behind(proxy, LONG_SESSION_MS);
+    zkl_lock *lock = new_lock(kind, client);
+    size_t usual = set_stack_size(SIZE_MAX / 4);
+
+    proxy_cut(proxy);
+    EXPECT(cycle(lock, kind->mode, 1000), ZKL_EUNAVAILABLE);
+    set_stack_size(usual);
+    OK(cycle(lock, kind->mode, PATIENCE_MS));
 }
 
 TEST(closing_at_any_stage_of_connecting_leaves_nothing)

@@ -261,6 +261,24 @@ TEST(attempts_to_connect_are_paced)
     }
 }
 
+/* So it goes when a request is larger than the server's jute.maxbuffer. */
+TEST(a_request_that_always_ends_the_connection_is_sent_ever_more_slowly)
+{
+    struct proxy *proxy = new_proxy();
+    zkl_client *client = client_behind(proxy, LONG_SESSION_MS);
+    int64_t began = now_ms();
+
+    proxy_arm(proxy, (struct fault){.at = REQUESTS(OP_CREATE), .action = CUT, .lasting = true});
+
+    struct actor *first = contender(kind, client, ZKL_FOREVER);
+
+    sleep_ms(2000);
+    AWAIT(zkl_client_count(client, ZKL_COUNT_RECONNECTS) > 1);
+    ck_assert_int_lt(zkl_client_count(client, ZKL_COUNT_RECONNECTS), 12 + (now_ms() - began) / 200);
+    proxy_disarm(proxy);
+    OK(finish(first));
+}
+
 /* Scenario: the server restarts under looping contenders. One server serves every kind at once. */
 TEST(contenders_go_on_after_a_restart_and_a_pause, .heavy = true)
 {

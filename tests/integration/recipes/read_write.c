@@ -102,6 +102,29 @@ TEST(a_reader_that_leaves_does_not_take_anothers_watch)
     for_each_casting(one_of_two_readers_leaves);
 }
 
+/* A lock below this one may have a key of ten digits, here the number that the writer will get. It
+ * must not make the second reader believe that it has seen every node before its own. */
+TEST(a_child_that_only_looks_numbered_hides_no_writer)
+{
+    const char *decoy = text("%s/0000000002", main_path());
+    zkl_client *client = new_client();
+
+    make_path(decoy);
+
+    struct actor *first = holder(reader(), client);
+
+    sleep_ms(SETTLING_MS);
+
+    struct actor *second = waiter(writer(), new_client());
+    struct actor *third = waiter(reader(), client);
+
+    delete_node(decoy);
+    ck_assert(keeps_waiting(third));
+    hand_over(first, second);
+    hand_over(second, third);
+    OK(finish(third));
+}
+
 TEST(upgrading_is_misuse)
 {
     zkl_lock *lock = new_lock(reader(), new_client());

@@ -45,6 +45,16 @@ TEST(entering_again_needs_no_server, .kinds = THREAD_OWNED_KINDS)
     OK(zkl_release(outer));
 }
 
+TEST(a_cancelled_handle_cannot_be_entered_again, .kinds = THREAD_OWNED_KINDS)
+{
+    zkl_lock *lock = new_lock(kind, new_client());
+    zkl_hold *hold = take(lock, kind->mode);
+
+    zkl_lock_cancel(lock);
+    EXPECT(cycle(lock, kind->mode, 0), ZKL_ECANCELED);
+    OK(zkl_release(hold));
+}
+
 TEST(another_thread_may_not_release, .kinds = THREAD_OWNED_KINDS)
 {
     zkl_hold *hold = take(new_lock(kind, new_client()), kind->mode);

@@ -159,6 +159,23 @@ TEST(clients_that_disagree_on_the_limit_get_an_error, .kinds = LAYOUTS)
     expect_every_permit(kind, clients[1]);
 }
 
+/* Leaving out the permits on one host is an easy mistake. */
+TEST(a_mutex_beside_a_semaphore_gets_an_error, .kinds = LAYOUTS)
+{
+    struct actor *first = granted(ask_for(kind, new_client(), 1));
+
+    EXPECT(finish(contender(kind_of(MUTEX), new_client(), ZKL_FOREVER)), ZKL_EPERMITS);
+    OK(finish(first));
+}
+
+TEST(a_semaphore_beside_a_mutex_gets_an_error)
+{
+    struct actor *first = holder(kind, new_client());
+
+    EXPECT(finish(ask_for(kind_of(SEMAPHORE), new_client(), 1)), ZKL_EPERMITS);
+    OK(finish(first));
+}
+
 TEST(the_largest_limit_works, .kinds = LAYOUTS)
 {
     zkl_hold *hold = take(new_semaphore(kind, new_client(), ZKL_MAX_PERMITS, 1), ZKL_EXCLUSIVE);
