@@ -121,24 +121,25 @@ static void on_recovered(const struct request *request, const struct reply *repl
     }
 }
 
-static bool has_unanswered_create(const struct queue *queue)
+/* A create, or the delete of a gate that may be needed again. */
+static bool has_write_in_doubt(const struct queue *queue)
 {
     for (enum lane lane = 0; lane < LANE_NONE; lane++) {
         const struct ticket *ticket;
         DL_FOREACH (queue->lanes[lane], ticket) {
-            if (ticket->node == NODE_UNSURE || ticket->wants_heir)
+            if (ticket->node == NODE_UNSURE || ticket->wants_heir || ticket->left_early)
                 return true;
         }
     }
     return false;
 }
 
-/* A create from the old connection may still be on its way to the log. A write that does nothing
- * goes through the same pipeline, so the listing behind it shows the create if anything will. */
+/* A write from the old connection may still be on its way to the log. A write that does nothing
+ * goes through the same pipeline, so the listing behind it shows the first if anything will. */
 void survey_recover(struct queue *queue)
 {
     struct session *session = queue->session;
-    if (has_unanswered_create(queue)) {
+    if (has_write_in_doubt(queue)) {
         struct message barrier = {.operation = OP_DELETE,
                                   .path = wire_path(session, queue->path, "barrier"),
                                   .version = IMPOSSIBLE_VERSION};

@@ -37,11 +37,14 @@ bool terms_conflict(const struct ticket *ticket, struct fault *fault)
     unsigned blind = view->dialects & ~(1U << rule->dialect);
     unsigned limit =
         rule->permits ? view_other_limit(view, ticket_place(ticket), rule->permits) : 0;
-    if (blind)
+    bool mixed = ticket->access == ACCESS_PERMIT && view->has_locks;
+    if (mixed)
+        terms_limits_differ(fault, rule, 0);
+    else if (blind)
         peer_is_blind(fault, rule, (enum dialect)__builtin_ctz(blind));
     else if (limit)
         terms_limits_differ(fault, rule, limit);
-    return blind || limit;
+    return mixed || blind || limit;
 }
 
 static void conclude(struct queue *queue, const struct fault *fault)

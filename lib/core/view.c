@@ -36,6 +36,7 @@ static void add(struct view *view, struct rival rival, uint64_t session, bool un
         view->own_count++;
         return;
     }
+    view->has_locks |= rival.name.dialect != DIALECT_UNKNOWN && rival.name.access != ACCESS_PERMIT;
     if (unnumbered)
         rival.name.sequence = PLACE_OF_THEIR_LEASES;
     if (!rival.name.ours && rival.name.dialect != DIALECT_UNKNOWN)

@@ -35,7 +35,8 @@ struct view {
     struct rival *own;
     size_t own_count;
 
-    int32_t covered;       /* no node up to this number is missing from the view */
+    int32_t covered; /* no node up to this number is missing from the view */
+    bool has_locks;
     bool has_kazoo_leases; /* or so it seems */
     bool has_leases;       /* a child is named as the leases of a semaphore on this path would be */
     unsigned dialects;     /* of the peers among the rivals, as bits */
