@@ -30,9 +30,11 @@ chaos_targets = check-chaos-faults check-chaos-told-first check-chaos-ride-out
 check-chaos: $(chaos_targets)
 $(chaos_targets): docker-image tests/chaos/worker
 
+# Each restart begins a new log, of 64 MB by default, and replays all since the last snapshot.
 check-chaos-faults:
-	ZOOKEEPER_TICK=500 ZOOKEEPER_CONFIG=initLimit=20 $(chaos_run) \
-	    $(top_srcdir)/tests/chaos/random_faults.py --faults $(CHAOS_FAULTS) --seed $(CHAOS_SEED)
+	ZOOKEEPER_TICK=500 ZOOKEEPER_CONFIG='initLimit=20 preAllocSize=1024 snapCount=5000' \
+	    $(chaos_run) $(top_srcdir)/tests/chaos/random_faults.py \
+	    --faults $(CHAOS_FAULTS) --seed $(CHAOS_SEED)
 
 check-chaos-told-first:
 	$(chaos_run) $(top_srcdir)/tests/chaos/told_first.py --rounds $(CHAOS_ROUNDS)

@@ -132,6 +132,16 @@ class Ensemble:
         leader = wait_for("a leader with all its followers", self.find_leader)
         return leader, self.others(leader)
 
+    def describe_replicas(self):
+        """ZooKeeper 3.8.0 can lose transactions on one server in a restart. A client there then
+        waits behind a node that is gone elsewhere, which looks like a fault of ours."""
+        return [
+            f"{server}: {server.mode()}, {server.metric('global_sessions')} sessions,"
+            f" {server.metric('znode_count')} nodes,"
+            f" {server.metric('digest_mismatches_count')} digest mismatches"
+            for server in self.servers
+        ]
+
     def others(self, server):
         return [other for other in self.servers if other is not server]
 

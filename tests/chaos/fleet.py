@@ -80,6 +80,9 @@ class Fleet:
     def __exit__(self, failure, *_):
         for worker in self.workers:
             worker.kill()
+        if failure is TimeoutError:
+            print(f"Stalled, with {len(self.breaches())} breaches so far", file=sys.stderr)
+            print(*self.ensemble.describe_replicas(), sep="\n", file=sys.stderr)
         if failure:
             print(f"The histories and logs are in {self.directory}", file=sys.stderr)
         else:
