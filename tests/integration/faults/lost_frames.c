@@ -85,26 +85,51 @@ TEST(a_create_that_commits_after_the_reconnect_makes_one_node, .kinds = EVERY_KI
     expect_one_hold(&scene, contender(kind, scene.client, ZKL_FOREVER));
 }
 
-/* With short waits, a waiter sends the delete of its gate right behind its lease's create. */
+/* With short waits, a waiter sends the delete of its gate right behind its lease's create. Returns
+ * whether it kept its place through the fault. */
+static bool keeps_its_place(const struct scene *scene, struct fault fault)
+{
+    const struct kind *kind = scene->kind;
+    zkl_client *third = new_client();
+
+    OK(try_from(kind, scene->client));
+
+    struct actor *first = holder(kind, scene->other);
+    struct actor *second = waiter(kind, third);
+    struct actor *subject = waiter(kind, scene->client);
+    struct actor *last = waiter(kind, scene->other);
+
+    proxy_arm(scene->proxy, fault);
+    hand_over(first, second);
+    OK(finish(second));
+    AWAIT(subject->answered || last->answered);
+
+    bool kept = subject->answered;
+
+    hand_over(kept ? subject : last, kept ? last : subject);
+    OK(finish(kept ? last : subject));
+    return kept;
+}
+
 TEST(a_lease_whose_create_was_lost_keeps_its_place, .kinds = SEMAPHORE_KINDS)
 {
     struct scene scene = new_scene(kind);
-    zkl_client *third = new_client();
+    struct fault fault = {.at = final_create(kind, REQUEST), .action = CUT};
 
-    for (int round = 0; round < 3; round++) {
-        OK(try_from(kind, scene.client));
+    for (int round = 0; round < 3; round++)
+        ck_assert(keeps_its_place(&scene, fault));
+}
 
-        struct actor *first = holder(kind, scene.other);
-        struct actor *second = waiter(kind, third);
-        struct actor *subject = waiter(kind, scene.client);
-        struct actor *last = waiter(kind, scene.other);
+/* The gate's delete may be applied though the create was not, which costs a waiter for one permit
+ * in Curator's layout its place. */
+TEST(a_lease_whose_create_was_throttled_gets_its_turn, .kinds = SEMAPHORE_KINDS)
+{
+    struct scene scene = new_scene(kind);
+    struct fault fault = {
+        .at = final_create(kind, REQUEST), .action = FAIL, .error = WIRE_THROTTLED};
 
-        proxy_arm(scene.proxy, (struct fault){.at = final_create(kind, REQUEST), .action = CUT});
-        hand_over(first, second);
-        hand_over(second, subject);
-        hand_over(subject, last);
-        OK(finish(last));
-    }
+    for (int round = 0; round < 3; round++)
+        ck_assert(keeps_its_place(&scene, fault) || kind->flag == SEMAPHORE);
 }
 
 /* Scenario: a cancel or a timeout while the create, or the clean-up, is in flight. */

@@ -31,8 +31,12 @@ static void sweep_every_way(const struct kind *kind, void (*scene)(const struct 
     sweep(kind, scene, (struct fault){.at = REPLIES(OP_WORK), .action = CUT});
     sweep(kind, scene,
           (struct fault){.at = REQUESTS(OP_CREATE | OP_DELETE | OP_SET), .action = COMMIT_LATE});
+
+    /* A throttled lease may lose its place, for which lost_frames.c has a test of its own. */
+    unsigned throttled = kind->flag == SEMAPHORE ? OP_WORK & ~OP_CREATE : OP_WORK;
+
     sweep(kind, scene,
-          (struct fault){.at = REQUESTS(OP_WORK), .action = FAIL, .error = WIRE_THROTTLED});
+          (struct fault){.at = REQUESTS(throttled), .action = FAIL, .error = WIRE_THROTTLED});
 }
 
 static void take_a_new_path(const struct stage *stage)
