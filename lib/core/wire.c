@@ -80,7 +80,7 @@ static void note_latency(struct session *session, duration latency, enum reach r
     wire->heard = session->now;
     wire->round_trip =
         wire->round_trip > 0 ? earlier(latency, wire->round_trip + wire->round_trip / 16) : latency;
-    if (reach != REACHED_SERVER && latency < usual_patience(session))
+    if (reach == REACHED_QUORUM && latency < usual_patience(session))
         wire->stalls = 0;
 }
 
@@ -98,13 +98,15 @@ void wire_receive(struct session *session, const struct reply *reply)
     free(request);
 }
 
-/* If one server after another seems silent, they may all be slow: wait up to four times as long. */
+/* If one server after another seems silent, they may all be slow, and each new connection adds to
+ * their work. So wait up to four times as long: at once, unless a hold needs all three tried. */
 instant wire_patience_ends(const struct session *session)
 {
     const struct wire *wire = &session->wire;
     if (!wire->requests)
         return NEVER;
-    duration patience = usual_patience(session) * earlier(1 + wire->stalls / 3, 4);
+    unsigned setbacks = session->holds > 0 ? wire->stalls / 3 : wire->stalls;
+    duration patience = usual_patience(session) * earlier(1 + setbacks, 4);
     return later(wire->heard, wire->requests->stamp.sent) + patience;
 }
 

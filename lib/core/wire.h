@@ -33,7 +33,7 @@ struct wire {
     bool broken;
     instant heard;       /* the latest reply */
     duration round_trip; /* about the fastest of late */
-    unsigned stalls;     /* connections left for their silence since one was prompt */
+    unsigned stalls;     /* connections left for their silence since a write was prompt */
     char *path;
     size_t path_room;
 };

@@ -138,6 +138,17 @@ START_TEST(a_silent_server_is_left_and_the_loss_comes_by_the_clock)
 }
 END_TEST
 
+START_TEST(slow_writes_do_not_cause_one_reconnection_after_another)
+{
+    EXPECT(acquire(0, NEVER), "create /p; create a; list /p");
+    EXPECT(pass(4 * SECOND), "sync /; silence");
+    EXPECT(reconnect(), "sync /; prove /p/barrier; list /p");
+    EXPECT(answer(STATUS_OK), "");
+    EXPECT(pass(7 * SECOND), "sync /");
+    EXPECT(pass(SECOND), "silence");
+}
+END_TEST
+
 TCase *protocol_tests(void)
 {
     TCase *tests = tcase_create("protocol");
@@ -153,5 +164,6 @@ TCase *protocol_tests(void)
     tcase_add_test(tests, a_timeout_leaves_no_node_and_no_watch);
     tcase_add_test(tests, a_lost_create_is_found_behind_a_barrier);
     tcase_add_test(tests, a_silent_server_is_left_and_the_loss_comes_by_the_clock);
+    tcase_add_test(tests, slow_writes_do_not_cause_one_reconnection_after_another);
     return tests;
 }
