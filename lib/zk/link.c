@@ -12,6 +12,7 @@
 
 #define NO_SUCH_SESSION (-1)
 #define POLL_MICROSECONDS 250
+#define CLOSING_MICROSECONDS 20000
 #define POLLS_TO_ABANDON 400
 #define POLLS_TO_END 2000
 #define FAREWELL_MILLISECONDS 1000
@@ -40,6 +41,12 @@ bool link_survives(struct link *link, int code)
 {
     struct fault why;
     const char *server = link->plan.address.text;
+
+    /* Defect: zookeeper_close() fails what is left one by one, and the completion thread quits as
+     * soon as it has caught up, which leaks the rest. So hold it back at the first. */
+    if (code == ZCLOSING && !link->closing && link->in_flight > 0)
+        usleep(CLOSING_MICROSECONDS);
+    link->closing |= code == ZCLOSING;
     if (link->ended)
         return false;
     if (code != ZOK && !link->connected && link_has_failed(link, &why)) {
@@ -126,7 +133,9 @@ void link_on_event(zhandle_t *handle, int type, int state, const char *path, voi
 static void on_probe(int code, const struct Stat *stat, const void *context)
 {
     (void)stat;
-    link_survives((struct link *)context, code);
+    struct link *link = (struct link *)context;
+    link->probing = false;
+    link_survives(link, code);
 }
 
 /* Defect: a first connection that fails raises no event. It does fail the requests that wait. But
@@ -135,9 +144,12 @@ static bool send_probe(struct link *link)
 {
     if (link->transport.login)
         return true;
+    link->probing = true;
     request_id_take(link->handle);
     int code = zoo_aexists(link->handle, "/", 0, on_probe, link);
     request_id_done();
+    if (code != ZOK)
+        link->probing = false;
     return code == ZOK || is_unrecoverable(link->handle) != ZOK; /* which does raise one */
 }
 
@@ -207,9 +219,12 @@ static bool may_speak_for_session(struct link *link)
     return state == ZOO_CONNECTED_STATE || state == ZOO_ASSOCIATING_STATE || id != NO_SUCH_SESSION;
 }
 
+/* A probe that waits for a silent server's first word is not on its way. */
 static bool has_news_on_the_way(struct link *link)
 {
-    return link->in_flight > 0 || (is_unrecoverable(link->handle) && !link->heard_last_event);
+    if (is_unrecoverable(link->handle))
+        return link->in_flight > 0 || link->probing || !link->heard_last_event;
+    return link->in_flight > 0 || (link->probing && zoo_state(link->handle) == ZOO_CONNECTED_STATE);
 }
 
 static void sever(struct link *link)
@@ -241,7 +256,7 @@ void link_abandon(struct link *link)
  * keeps the connection open until the server, having closed the session, ends it. */
 void link_end_session(struct link *link)
 {
-    for (unsigned polls = 0; link->in_flight > 0 && polls < POLLS_TO_END; polls++)
+    for (unsigned polls = 0; has_news_on_the_way(link) && polls < POLLS_TO_END; polls++)
         usleep(POLL_MICROSECONDS);
     struct pollfd socket = {descriptors_borrow_socket(link->handle, &link->peer), POLLIN, 0};
     zookeeper_close(link->handle);

@@ -16,8 +16,9 @@ struct link {
     pthread_mutex_t mutex; /* guards `peer`, and keeps the first event until the link is whole */
     struct address peer;
     atomic_uint in_flight;
+    atomic_bool probing; /* the first request, which is not counted as in flight */
     atomic_bool heard_last_event;
-    bool connected, ended; /* touched only by the link's thread */
+    bool connected, ended, closing; /* touched only by the link's thread */
 
     struct ACL acl_entries[MAX_ACL_ENTRIES];
     struct ACL_vector acl;

@@ -8,7 +8,8 @@
 #include <zookeeper/zookeeper.h>
 
 /* Repeats a call whose connection was lost, as happens when a test restarts its server. */
-#define PERSIST(result, call) AWAIT(((result) = (call)) != ZCONNECTIONLOSS)
+#define PERSIST(result, call)                                                                      \
+    AWAIT(((result) = (call)) != ZCONNECTIONLOSS && (result) != ZOPERATIONTIMEOUT)
 
 /* ZOO_PERM_CREATE and the rest are no constant expressions. */
 static const struct {
