@@ -13,6 +13,7 @@ EXTRA_DIST += \
 	tests/chaos/history.py \
 	tests/chaos/random_faults.py \
 	tests/chaos/ride_out.py \
+	tests/chaos/run \
 	tests/chaos/store.py \
 	tests/chaos/test_checker.py \
 	tests/chaos/told_first.py
@@ -23,7 +24,7 @@ CHAOS_SEED = 1
 CHAOS_ROUNDS = 1
 
 chaos_run = ZKLOCK_CHAOS_WORKER='$(abs_top_builddir)/tests/chaos/worker' \
-	$(with_ensemble) --override $(top_srcdir)/tests/chaos/compose.yaml /usr/bin/python3 -Bu
+	$(top_srcdir)/tests/chaos/run
 chaos_targets = check-chaos-faults check-chaos-told-first check-chaos-ride-out
 
 .PHONY: check-chaos $(chaos_targets)

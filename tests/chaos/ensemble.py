@@ -132,15 +132,20 @@ class Ensemble:
         leader = wait_for("a leader with all its followers", self.find_leader)
         return leader, self.others(leader)
 
-    def describe_replicas(self):
+    def disputed_nodes(self):
+        """The ephemeral nodes that only some of the servers have, if all of them answer."""
+        dumps = [server.ask("dump", r"(?s)ephemeral nodes dump:(.*)") for server in self.servers]
+        if None in dumps:
+            return set()
+        views = [set(re.findall(r"^\t(/.*)", dump, re.MULTILINE)) for dump in dumps]
+        return set.union(*views) - set.intersection(*views)
+
+    def lasting_disputes(self, seconds=5):
         """ZooKeeper 3.8.0 can lose transactions on one server in a restart. A client there then
         waits behind a node that is gone elsewhere, which looks like a fault of ours."""
-        return [
-            f"{server}: {server.mode()}, {server.metric('global_sessions')} sessions,"
-            f" {server.metric('znode_count')} nodes,"
-            f" {server.metric('digest_mismatches_count')} digest mismatches"
-            for server in self.servers
-        ]
+        first = self.disputed_nodes()
+        time.sleep(seconds)
+        return first & self.disputed_nodes()
 
     def others(self, server):
         return [other for other in self.servers if other is not server]

@@ -78,15 +78,16 @@ class Fleet:
         return self
 
     def __exit__(self, failure, *_):
+        disputed = failure is TimeoutError and self.ensemble.lasting_disputes()
         for worker in self.workers:
             worker.kill()
-        if failure is TimeoutError:
-            print(f"Stalled, with {len(self.breaches())} breaches so far", file=sys.stderr)
-            print(*self.ensemble.describe_replicas(), sep="\n", file=sys.stderr)
-        if failure:
-            print(f"The histories and logs are in {self.directory}", file=sys.stderr)
-        else:
+        if not failure:
             shutil.rmtree(self.directory)
+            return
+        print(f"The histories and logs are in {self.directory}", file=sys.stderr)
+        if disputed and not self.breaches():
+            print("No breach, but ZooKeeper's servers disagree on", *disputed, file=sys.stderr)
+            sys.exit(os.EX_TEMPFAIL)
 
     def start(self, habit, servers, session_ms, threads):
         self.workers.append(Worker(self, len(self.workers), habit, servers, session_ms, threads))
