@@ -48,6 +48,14 @@ static bool needs_listing_at_once(const struct ticket *ticket)
     return queue->surveys == 0 || local + queue->view.count < SHORT_QUEUE;
 }
 
+/* Once a create has found no parent, those behind it will not either. Nothing is sent until they
+ * have come back, so that the calls keep their order. */
+static bool awaits_failures(const struct queue *queue)
+{
+    const struct ticket *waiting = queue->lanes[LANE_WAITING];
+    return queue->parent_missing && waiting && waiting->prev->node == NODE_CREATING;
+}
+
 static void send_creates(struct queue *queue)
 {
     bool prepared = false;
@@ -148,10 +156,10 @@ static void announce(struct queue *queue, enum verdict verdict)
 
 void admission_advance(struct queue *queue)
 {
-    if (queue->renewal == RENEWAL_NONE)
-        send_creates(queue);
-    else
+    if (queue->renewal != RENEWAL_NONE)
         renewal_advance(queue);
+    else if (!awaits_failures(queue))
+        send_creates(queue);
 
     enum verdict verdict = VERDICT_GONE;
     while (verdict == VERDICT_GONE && queue->lanes[LANE_WAITING])

@@ -346,6 +346,7 @@ int claim_start(struct session *session, struct claim *claim, duration timeout)
                          PATH_BYTES_FOR_ACQUIRES);
 
     claim->state = CLAIM_WAITING;
+    claim->number = ++session->claims_started;
     claim->started = session->now;
     claim->trying = timeout <= 0;
     claim->task.run = advance;

@@ -25,7 +25,8 @@ struct claim {
 
     struct session *session;
     enum claim_state state;
-    size_t cursor; /* the tickets before it have been admitted */
+    uint64_t number; /* in the order of the calls */
+    size_t cursor;   /* the tickets before it have been admitted */
     size_t reserved;
     instant started, granted;
     struct fault fault; /* written once */

@@ -1,6 +1,7 @@
 #include "core/queue.h"
 
 #include "core/admission.h"
+#include "core/claim.h"
 #include "core/renewal.h"
 #include "core/survey.h"
 #include "core/terms.h"
@@ -94,6 +95,16 @@ void queue_wake(struct queue *queue)
     task_wake(&queue->session->agenda, &queue->task);
 }
 
+/* A create that has to be sent again goes ahead of those of later calls. */
+static void insert_unsent(struct queue *queue, struct ticket *ticket)
+{
+    struct ticket **lane = &queue->lanes[LANE_UNSENT];
+    struct ticket *before = *lane ? (*lane)->prev : NULL;
+    while (before && before->claim->number > ticket->claim->number)
+        before = before == *lane ? NULL : before->prev;
+    DL_APPEND_ELEM(*lane, before, ticket);
+}
+
 void queue_move(struct ticket *ticket, enum lane lane)
 {
     struct queue *queue = ticket->queue;
@@ -105,8 +116,11 @@ void queue_move(struct ticket *ticket, enum lane lane)
         queue->sizes[ticket->lane]--;
         queue->writers[ticket->lane] -= writer;
     }
-    if (lane != LANE_NONE) {
+    if (lane == LANE_UNSENT)
+        insert_unsent(queue, ticket);
+    else if (lane != LANE_NONE)
         DL_APPEND(queue->lanes[lane], ticket);
+    if (lane != LANE_NONE) {
         queue->sizes[lane]++;
         queue->writers[lane] += writer;
     }

@@ -62,6 +62,7 @@ struct session {
     struct watches watches;
 
     struct claim *claims;
+    uint64_t claims_started;
     size_t waiters, holds;
     size_t reserved; /* bytes of node paths */
     struct queue *queues;

@@ -36,6 +36,21 @@ START_TEST(a_new_key_is_one_round_trip_too)
 }
 END_TEST
 
+START_TEST(calls_keep_their_order_while_the_parent_is_made)
+{
+    EXPECT(acquire(0, NEVER), "create /p; create a; list /p");
+    EXPECT(acquire(1, NEVER), "create b");
+    EXPECT(answer(STATUS_NO_NODE), "");
+    EXPECT(answer(STATUS_NO_NODE), "");
+    EXPECT(acquire(2, NEVER), "");
+    EXPECT(answer(STATUS_NO_NODE), "");
+    EXPECT(answer(STATUS_NO_NODE), "create /p; create c; create d; create e; list /p");
+    EXPECT(answer(STATUS_OK), "");
+    EXPECT(created("c.0", 100), "granted 0");
+    EXPECT(created("d.1", 101), "queued 1");
+}
+END_TEST
+
 START_TEST(a_release_hands_over_to_one_local_waiter_at_once)
 {
     hold_at_7();
@@ -155,6 +170,7 @@ TCase *protocol_tests(void)
     tcase_add_checked_fixture(tests, script_start, script_stop);
     tcase_add_test(tests, an_uncontended_cycle_is_one_round_trip_and_one_delete);
     tcase_add_test(tests, a_new_key_is_one_round_trip_too);
+    tcase_add_test(tests, calls_keep_their_order_while_the_parent_is_made);
     tcase_add_test(tests, a_release_hands_over_to_one_local_waiter_at_once);
     tcase_add_test(tests, a_gap_in_the_numbers_stops_a_handover);
     tcase_add_test(tests, the_next_number_is_not_trusted_if_the_parent_could_be_new);
