@@ -45,7 +45,8 @@ static bool needs_listing_at_once(const struct ticket *ticket)
     size_t local = queue->sizes[LANE_ADMITTED] + queue->sizes[LANE_WAITING];
     if (must_wait(ticket, local, queue->writers[LANE_ADMITTED] + queue->writers[LANE_WAITING]))
         return false;
-    return queue->surveys == 0 || local + queue->view.count < SHORT_QUEUE;
+    return !queue_is_ours_alone(queue) &&
+           (queue->surveys == 0 || local + queue->view.count < SHORT_QUEUE);
 }
 
 /* Once a create has found no parent, those behind it will not either. Nothing is sent until they
@@ -103,6 +104,8 @@ static enum verdict judge(struct ticket *ticket)
     struct queue *queue = ticket->queue;
     if (!terms_are_checked(ticket) || ticket->node != NODE_PRESENT)
         return VERDICT_OPEN;
+
+    tenure_first_in_line(ticket);
 
     struct fault fault;
     bool covered = ticket_place(ticket) <= queue->view.covered;

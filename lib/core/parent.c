@@ -56,7 +56,7 @@ bool parent_prepare(struct queue *queue, const struct rule *rule)
         }
         return false;
     }
-    if (queue->live > 0)
+    if (queue->live > 0 || queue->view.covered != SEQUENCE_NONE)
         return false;
     enum parent_guess guess = habits_guess_parent(&session->habits, queue->hh.hashv, session->now);
     if (guess != PARENT_EXISTS)

@@ -8,6 +8,12 @@
 
 #include <utlist.h>
 
+/* So many adjacent nodes in a row make it likely that the next will be too. */
+#define CONVINCING_STREAK 2
+
+/* A path that is used again and again keeps its queue between two uses, for this long. */
+#define LINGER (50 * MILLISECOND)
+
 static bool has_tickets(const struct queue *queue)
 {
     for (enum lane lane = 0; lane < LANE_NONE; lane++) {
@@ -22,9 +28,26 @@ static void destroy(struct queue *queue)
     struct session *session = queue->session;
     queue_forget(queue);
     renewal_end(queue);
+    timer_set(&session->agenda, &queue->linger, NEVER);
     task_cancel(&session->agenda, &queue->task);
     HASH_DEL(session->queues, queue);
     free(queue);
+}
+
+static void on_lingered(struct timer *timer)
+{
+    struct queue *queue = CONTAINER_OF(timer, struct queue, linger);
+    queue->revisited = false;
+    queue_wake(queue);
+}
+
+static void retire(struct queue *queue)
+{
+    struct session *session = queue->session;
+    if (queue->revisited && queue->view.covered != SEQUENCE_NONE)
+        timer_set(&session->agenda, &queue->linger, session->now + LINGER);
+    else
+        destroy(queue);
 }
 
 static void advance(struct task *task)
@@ -35,7 +58,7 @@ static void advance(struct task *task)
     if (queue_is_ready(queue))
         admission_advance(queue);
     if (!has_tickets(queue) && queue->requests == 0 && queue->recovery == RECOVERY_NONE)
-        destroy(queue);
+        retire(queue);
 }
 
 static struct queue *create(struct session *session, const char *path)
@@ -46,6 +69,7 @@ static struct queue *create(struct session *session, const char *path)
         return NULL;
     *queue = (struct queue){.session = session,
                             .task.run = advance,
+                            .linger.fire = on_lingered,
                             .view = EMPTY_VIEW,
                             .watcher.calls = &survey_watcher_calls};
     memcpy(queue->path, path, length + 1);
@@ -67,6 +91,10 @@ struct queue *queue_for(const struct ticket *ticket, struct fault *fault)
     bool unnumbered = ticket->access == ACCESS_PERMIT && rule->dialect == DIALECT_KAZOO;
     struct queue *queue;
     HASH_FIND_STR(ticket->session->queues, rule->path, queue);
+    if (queue && queue->unnumbered != unnumbered && timer_is_set(&queue->linger)) {
+        destroy(queue);
+        queue = NULL;
+    }
     if (queue && queue->unnumbered != unnumbered) {
         fault_set(fault, ZKL_EDIALECT,
                   "this client uses " PATH_FORMAT " both as a lock and as a kazoo semaphore",
@@ -85,6 +113,9 @@ struct queue *queue_for(const struct ticket *ticket, struct fault *fault)
     }
     if (queue->permits != rule->permits)
         queue->terms = TERMS_UNCHECKED;
+    instant last_node = queue_habit(queue)->last_node;
+    queue->revisited = last_node > 0 && ticket->session->now - last_node < LINGER;
+    timer_set(&ticket->session->agenda, &queue->linger, NEVER);
     queue->permits = rule->permits;
     queue->unnumbered = unnumbered;
     return queue;
@@ -142,7 +173,7 @@ void queue_set_access(struct ticket *ticket, enum access access)
 void queue_count_live(struct queue *queue, int change)
 {
     queue->live += (size_t)change;
-    if (change < 0 && queue->live == 0)
+    if (change < 0 && queue->live == 0 && (queue->view.count > 0 || queue->unnumbered))
         queue_forget(queue);
 }
 
@@ -179,7 +210,7 @@ static bool is_watched(const struct ticket *ticket)
  * parent anew and count up to this number than a quiet stretch of the log has room for. */
 static bool has_same_parent(const struct queue *queue, const struct ticket *ticket)
 {
-    return ticket->token - queue->last_token < (int64_t)ticket->name.sequence + 3 ||
+    return ticket->token - queue->parent_seen < (int64_t)ticket->name.sequence + 3 ||
            is_watched(queue->lanes[LANE_ADMITTED]) || is_watched(queue->lanes[LANE_WAITING]);
 }
 
@@ -191,15 +222,29 @@ void queue_placed(const struct ticket *ticket)
     int32_t sequence = ticket->name.sequence;
     queue_habit(queue)->last_node = queue->session->now;
     queue->parent_refusal.status = STATUS_OK;
+    queue->session->last_token = ticket->token;
     if (queue->unnumbered) {
         queue->view.covered = SEQUENCE_NONE;
         return;
     }
     if (sequence <= queue->view.covered)
         queue_forget(queue);
-    if (sequence == queue->view.covered + 1 && (sequence == 0 || has_same_parent(queue, ticket)))
+    bool adjacent =
+        sequence == queue->view.covered + 1 && (sequence == 0 || has_same_parent(queue, ticket));
+    if (adjacent)
         queue->view.covered = sequence;
-    queue->last_token = ticket->token;
+    queue->streak = adjacent && sequence > 0 ? queue->streak + 1 : 0;
+    queue->parent_seen = ticket->token;
+}
+
+void queue_deleted(struct queue *queue)
+{
+    queue->parent_seen = queue->session->last_token;
+}
+
+bool queue_is_ours_alone(const struct queue *queue)
+{
+    return queue->streak >= CONVINCING_STREAK && queue->view.count == 0;
 }
 
 void queue_hand_over(struct queue *queue)
@@ -216,6 +261,7 @@ void queue_forget(struct queue *queue)
     queue->edition++;
     queue->outdated = false;
     queue->listed = 0;
+    queue->streak = 0;
     queue_wake(queue);
 }
 

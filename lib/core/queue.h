@@ -1,5 +1,5 @@
 /* This session's tickets on one path, and what it knows of everybody else's. A queue exists only
- * while it has something to do. */
+ * while it has something to do, and for a moment after. */
 #ifndef CORE_QUEUE_H
 #define CORE_QUEUE_H
 
@@ -23,12 +23,16 @@ struct queue {
     struct ticket *unjudged; /* the first waiter that has not been told that it is blocked */
 
     /* Numbers compare only within one life of the parent, which may end whenever we have no node
-     * in it. So the view is forgotten then, and listings asked for in an earlier epoch with it. */
+     * in it. So a view with rivals is forgotten then, with the listings that were asked for in its
+     * epoch. An empty one is kept, and counts again if the next node proves the parent the same. */
     size_t live; /* tickets whose create is sent and whose delete is not */
     struct view view;
     uint32_t epoch;
-    uint32_t edition;   /* of the view's array */
-    int64_t last_token; /* of our newest node */
+    uint32_t edition;    /* of the view's array */
+    int64_t parent_seen; /* a zxid at or after which the parent had a node of ours */
+    unsigned streak;     /* of our nodes that came right after the last */
+    bool revisited;
+    struct timer linger;
 
     struct watcher watcher; /* on what the first waiter waits for */
     bool outdated;          /* that went, so others ahead may have gone too */
@@ -70,6 +74,12 @@ struct habit *queue_habit(struct queue *queue);
 
 /* The ticket's create has been answered with its number and token. */
 void queue_placed(const struct ticket *ticket);
+
+/* A delete has found our node. */
+void queue_deleted(struct queue *queue);
+
+/* Whether nobody else seems to use the path, so that a listing would tell nothing. */
+bool queue_is_ours_alone(const struct queue *queue);
 
 /* A holder here lets go. The next waiter, if nothing else is in its way, need not wait for that. */
 void queue_hand_over(struct queue *queue);

@@ -51,6 +51,7 @@ struct session {
 
     uint64_t id; /* 0 while there is no session */
     uint32_t serial;
+    int64_t last_token; /* of the newest node */
     bool connected;
     zkl_session_state state;
     instant lost_at;      /* while suspect: when even the best hope of a lease ends */

@@ -8,6 +8,12 @@
  * a forced deletion is still noticed within the promised 250 ms. */
 #define SETTLING_TIME (150 * MILLISECOND)
 
+/* A mark that a successor waits for goes out as soon as it cannot hold up the new holder. */
+#define TIME_TO_WAKE (200 * MICROSECOND)
+
+/* Further back among our own waiters, a watch can wait until the ticket is first. */
+#define WATCHED_WAITERS 64
+
 /* The watch ----------------------------------------------------------------------------------- */
 
 static void read_own_node(struct ticket *ticket, const struct reply *reply)
@@ -74,6 +80,10 @@ static void send_mark(struct ticket *ticket)
 static void on_settled(struct timer *timer)
 {
     struct ticket *ticket = CONTAINER_OF(timer, struct ticket, settling);
+    const struct ticket *first = ticket->queue->lanes[LANE_WAITING];
+    if (ticket->lane == LANE_WAITING && first->node == NODE_PRESENT &&
+        ticket->name.sequence - first->name.sequence >= WATCHED_WAITERS)
+        return;
     ticket->wants_mark = ticket->contended;
     tenure_watch(ticket);
 }
@@ -83,6 +93,12 @@ static void settle_later(struct ticket *ticket)
     struct session *session = ticket->session;
     if (!timer_is_set(&ticket->settling))
         timer_set(&session->agenda, &ticket->settling, session->now + SETTLING_TIME);
+}
+
+void tenure_first_in_line(struct ticket *ticket)
+{
+    if (!ticket->wants_watch)
+        settle_later(ticket);
 }
 
 static bool has_settled(const struct ticket *ticket)
@@ -99,9 +115,11 @@ void tenure_admitted(struct ticket *ticket)
         ticket->rule->may_mark &&
         (ticket->blocked || view_has_any_behind(&queue->view, ticket_place(ticket)) ||
          queue->handover == ticket->session->step);
-    ticket->wants_mark = ticket->contended && ticket->access == ACCESS_EXCLUSIVE &&
-                         !habit->brief_holds && !queue_next_is_local(ticket);
-    if (ticket->contended)
+    bool awaited = ticket->contended && ticket->access == ACCESS_EXCLUSIVE && !habit->brief_holds &&
+                   !queue_next_is_local(ticket);
+    if (awaited)
+        timer_set(&ticket->session->agenda, &ticket->settling, ticket->session->now + TIME_TO_WAKE);
+    else if (ticket->contended || !ticket->wants_watch)
         settle_later(ticket);
 }
 

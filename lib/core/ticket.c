@@ -178,10 +178,12 @@ void ticket_admit(struct ticket *ticket)
 static void on_delete(const struct request *request, const struct reply *reply)
 {
     struct ticket *ticket = request->owner;
-    if (reply->status == STATUS_NO_NODE && ticket->expects_node) {
+    if (reply->status == STATUS_OK) {
+        queue_deleted(ticket->queue);
+    } else if (reply->status == STATUS_NO_NODE && ticket->expects_node) {
         queue_forget(ticket->queue);
         claim_node_lost(ticket->claim, ticket, "was deleted by someone else");
-    } else if (reply->status != STATUS_OK && reply->status != STATUS_NO_NODE) {
+    } else if (reply->status != STATUS_NO_NODE) {
         claim_delete_refused(ticket->claim, ticket, reply);
     }
     finish(ticket);

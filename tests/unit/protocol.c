@@ -28,6 +28,24 @@ START_TEST(an_uncontended_cycle_is_one_round_trip_and_one_delete)
 }
 END_TEST
 
+START_TEST(a_path_that_nobody_else_uses_needs_no_listing)
+{
+    static const char *const nodes[] = {"b.8", "c.9"};
+    hold_at_7();
+    for (int i = 0; i < 2; i++) {
+        release(i);
+        ck_assert(strstr(acquire(i + 1, NEVER), "list /p"));
+        answer(STATUS_OK);
+        ck_assert(strstr(created(nodes[i], 102 + 2 * i), "granted"));
+        listed(nodes[i]);
+    }
+    EXPECT(release(2), "delete c.9");
+    EXPECT(answer(STATUS_OK), "released 2");
+    EXPECT(acquire(3, NEVER), "create d");
+    EXPECT(created("d.11", 108), "list /p");
+}
+END_TEST
+
 START_TEST(a_new_key_is_one_round_trip_too)
 {
     EXPECT(acquire(0, NEVER), "create /p; create a; list /p");
@@ -94,7 +112,8 @@ START_TEST(a_mark_makes_the_deletion_enough)
     EXPECT(event(CHANGE_DATA, "R.6"), "get a.7 watching; get R.6 watching");
     EXPECT(got("host=h\n", 100), "");
     EXPECT(got("host=r\nheld=90\n", 90), "");
-    EXPECT(event(CHANGE_DELETED, "R.6"), "set a.7; granted 0");
+    EXPECT(event(CHANGE_DELETED, "R.6"), "granted 0");
+    EXPECT(pass(MILLISECOND), "set a.7");
 }
 END_TEST
 
@@ -169,6 +188,7 @@ TCase *protocol_tests(void)
     TCase *tests = tcase_create("protocol");
     tcase_add_checked_fixture(tests, script_start, script_stop);
     tcase_add_test(tests, an_uncontended_cycle_is_one_round_trip_and_one_delete);
+    tcase_add_test(tests, a_path_that_nobody_else_uses_needs_no_listing);
     tcase_add_test(tests, a_new_key_is_one_round_trip_too);
     tcase_add_test(tests, calls_keep_their_order_while_the_parent_is_made);
     tcase_add_test(tests, a_release_hands_over_to_one_local_waiter_at_once);
