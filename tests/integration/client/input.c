@@ -192,7 +192,8 @@ static void count_grant(zkl_hold *hold, int result, void *arg)
 TEST(a_client_has_thousands_of_nodes_and_then_refuses, .heavy = true)
 {
     struct proxy *proxy = new_proxy();
-    zkl_client *client = client_behind(proxy, LONG_SESSION_MS);
+    /* Heartbeats queue behind these requests, which take half a minute on a busy machine. */
+    zkl_client *client = client_behind(proxy, 2L * LONG_SESSION_MS);
     zkl_hold **holds = scratch(MOST_HOLDS * sizeof *holds);
     zkl_lock *lock = NULL;
     size_t count = 0;
