@@ -105,8 +105,6 @@ static enum verdict judge(struct ticket *ticket)
     if (!terms_are_checked(ticket) || ticket->node != NODE_PRESENT)
         return VERDICT_OPEN;
 
-    tenure_first_in_line(ticket);
-
     struct fault fault;
     bool covered = ticket_place(ticket) <= queue->view.covered;
     bool objection = covered && terms_conflict(ticket, &fault);

@@ -11,9 +11,6 @@
 /* A mark that a successor waits for goes out as soon as it cannot hold up the new holder. */
 #define TIME_TO_WAKE (200 * MICROSECOND)
 
-/* Further back among our own waiters, a watch can wait until the ticket is first. */
-#define WATCHED_WAITERS 64
-
 /* The watch ----------------------------------------------------------------------------------- */
 
 static void read_own_node(struct ticket *ticket, const struct reply *reply)
@@ -80,10 +77,6 @@ static void send_mark(struct ticket *ticket)
 static void on_settled(struct timer *timer)
 {
     struct ticket *ticket = CONTAINER_OF(timer, struct ticket, settling);
-    const struct ticket *first = ticket->queue->lanes[LANE_WAITING];
-    if (ticket->lane == LANE_WAITING && first->node == NODE_PRESENT &&
-        ticket->name.sequence - first->name.sequence >= WATCHED_WAITERS)
-        return;
     ticket->wants_mark = ticket->contended;
     tenure_watch(ticket);
 }
@@ -93,12 +86,6 @@ static void settle_later(struct ticket *ticket)
     struct session *session = ticket->session;
     if (!timer_is_set(&ticket->settling))
         timer_set(&session->agenda, &ticket->settling, session->now + SETTLING_TIME);
-}
-
-void tenure_first_in_line(struct ticket *ticket)
-{
-    if (!ticket->wants_watch)
-        settle_later(ticket);
 }
 
 static bool has_settled(const struct ticket *ticket)
@@ -119,7 +106,7 @@ void tenure_admitted(struct ticket *ticket)
                    !queue_next_is_local(ticket);
     if (awaited)
         timer_set(&ticket->session->agenda, &ticket->settling, ticket->session->now + TIME_TO_WAKE);
-    else if (ticket->contended || !ticket->wants_watch)
+    else if (ticket->contended)
         settle_later(ticket);
 }
 

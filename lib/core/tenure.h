@@ -8,8 +8,6 @@ void tenure_init(struct ticket *ticket);
 void tenure_begin(struct ticket *ticket);
 void tenure_end(struct ticket *ticket);
 
-void tenure_first_in_line(struct ticket *ticket);
-
 /* Both come before the ticket changes lanes. */
 void tenure_admitted(struct ticket *ticket);
 void tenure_given_up(struct ticket *ticket);
