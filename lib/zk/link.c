@@ -12,8 +12,8 @@
 
 #define NO_SUCH_SESSION (-1)
 #define POLL_MICROSECONDS 250
-#define CLOSING_MICROSECONDS 20000
-#define POLLS_TO_ABANDON 400
+#define CLOSING_MICROSECONDS 200000
+#define POLLS_TO_ABANDON 8000
 #define POLLS_TO_END 2000
 #define FAREWELL_MILLISECONDS 1000
 
@@ -114,8 +114,8 @@ void link_on_event(zhandle_t *handle, int type, int state, const char *path, voi
 {
     (void)handle;
     struct link *link = context;
-    if (type == ZOO_SESSION_EVENT && state < 0)
-        link->heard_last_event = true;
+    if (type == ZOO_SESSION_EVENT)
+        link->heard_state = state;
     if (link->ended)
         return;
     if (type == ZOO_SESSION_EVENT)
@@ -219,12 +219,17 @@ static bool may_speak_for_session(struct link *link)
     return state == ZOO_CONNECTED_STATE || state == ZOO_ASSOCIATING_STATE || id != NO_SUCH_SESSION;
 }
 
-/* A probe that waits for a silent server's first word is not on its way. */
+/* The end of a connection raises an event, as does the end of the handle unless a login failed.
+ * A probe that waits for a silent server's first word is not on its way. */
 static bool has_news_on_the_way(struct link *link)
 {
-    if (is_unrecoverable(link->handle))
-        return link->in_flight > 0 || link->probing || !link->heard_last_event;
-    return link->in_flight > 0 || (link->probing && zoo_state(link->handle) == ZOO_CONNECTED_STATE);
+    int state = zoo_state(link->handle);
+    int heard = link->heard_state;
+    if (link->in_flight > 0 || (link->probing && heard != NO_STATE_YET))
+        return true;
+    if (state >= 0)
+        return heard == ZOO_CONNECTED_STATE && state != heard;
+    return heard >= 0 && !(link->transport.login && state == ZOO_AUTH_FAILED_STATE);
 }
 
 static void sever(struct link *link)
@@ -237,7 +242,8 @@ static void sever(struct link *link)
 
 /* zookeeper_close() ends the session if it finds the handle connected, which would hand our locks
  * to others with no warning. So first the handle loses its socket and its right to resume.
- * Defect: it also loses, and leaks, completions and events on their way; those get a while. */
+ * Defect: it also leaks completions and events on their way. They come within moments, but for a
+ * request that was submitted just as the handle died. */
 void link_abandon(struct link *link)
 {
     sever(link);
