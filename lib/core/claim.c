@@ -50,15 +50,17 @@ static bool reserve(struct claim *claim, size_t bytes, size_t limit)
     return true;
 }
 
-/* Returns whether all the nodes are gone. */
+/* Returns whether all the nodes are gone. They go from the last to the first. */
 static bool withdraw(struct claim *claim)
 {
-    bool gone = true;
-    for (size_t i = claim->count; i-- > 0;) {
-        ticket_leave(&claim->tickets[i]);
-        gone &= claim->tickets[i].lane == LANE_NONE;
+    if (claim->leaving == 0) {
+        claim->leaving = claim->count;
+        for (size_t i = claim->count; i-- > 0;)
+            ticket_leave(&claim->tickets[i]);
     }
-    return gone;
+    while (claim->leaving > 0 && claim->tickets[claim->leaving - 1].lane == LANE_NONE)
+        claim->leaving--;
+    return claim->leaving == 0;
 }
 
 void claim_wake(struct claim *claim)

@@ -27,6 +27,7 @@ struct claim {
     enum claim_state state;
     uint64_t number; /* in the order of the calls */
     size_t cursor;   /* the tickets before it have been admitted */
+    size_t leaving;  /* while it withdraws: the tickets from here on have gone */
     size_t reserved;
     instant started, granted;
     struct fault fault; /* written once */

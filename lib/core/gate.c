@@ -16,12 +16,18 @@ static size_t weight_of(const struct ticket *gate)
     return (size_t)(lease - gate) - 1;
 }
 
+static bool is_last(const struct ticket *lease)
+{
+    return lease + 1 == lease->claim->tickets + lease->claim->count || lease[1].gate != lease->gate;
+}
+
 /* A numbered lease keeps its place without the gate. Leaving early lets a busy semaphore's waiters
  * overlap their round trips, at the price that every session among them hears of each release. So
  * it is done only where waits are short, or the next in the gate shares our watch. */
 static bool may_leave_early(const struct ticket *lease)
 {
-    if (lease->lane != LANE_WAITING || lease->queue->unnumbered || weight_of(lease->gate) > 1)
+    bool is_alone = lease == lease->gate + 1 && is_last(lease);
+    if (lease->lane != LANE_WAITING || lease->queue->unnumbered || !is_alone)
         return false;
     const struct habit *habit = queue_habit(lease->queue);
     return habit->last_node > 0 && (habit->quick_permits || queue_next_is_local(lease->gate));
@@ -30,11 +36,9 @@ static bool may_leave_early(const struct ticket *lease)
 void gate_leave_if_through(struct ticket *lease)
 {
     struct ticket *gate = lease->gate;
-    const struct ticket *end = lease->claim->tickets + lease->claim->count;
-    bool is_last = lease + 1 == end || lease[1].gate != gate;
     if (gate->lane == LANE_ADMITTED && may_leave_early(lease))
         gate->left_early = true;
-    if (gate->left_early || (is_last && lease->lane == LANE_ADMITTED))
+    if (gate->left_early || (is_last(lease) && lease->lane == LANE_ADMITTED))
         ticket_leave(gate);
 }
 
