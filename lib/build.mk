@@ -16,6 +16,8 @@ libcore_la_SOURCES = \
 	lib/core/errand.h \
 	lib/core/fault.c \
 	lib/core/fault.h \
+	lib/core/forecast.c \
+	lib/core/forecast.h \
 	lib/core/gate.c \
 	lib/core/gate.h \
 	lib/core/habit.c \
@@ -55,6 +57,8 @@ libcore_la_SOURCES = \
 	lib/core/ticket.h \
 	lib/core/view.c \
 	lib/core/view.h \
+	lib/core/vigil.c \
+	lib/core/vigil.h \
 	lib/core/watch.c \
 	lib/core/watch.h \
 	lib/core/wire.c \

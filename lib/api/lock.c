@@ -38,7 +38,6 @@ zkl_lock *lock_allocate(zkl_client *client, const struct recipe *recipe, const c
     return lock;
 }
 
-/* A peer's latch loses its watch when the node ahead is written to. */
 struct rule lock_rule(const zkl_lock *lock, const char *path)
 {
     return (struct rule){.path = path,
@@ -46,7 +45,7 @@ struct rule lock_rule(const zkl_lock *lock, const char *path)
                          .data = lock->data,
                          .dialect = lock->dialect,
                          .permits = lock->permits,
-                         .may_mark = lock->own_data && lock->dialect != DIALECT_CURATOR_LATCH};
+                         .own_data = lock->own_data};
 }
 
 int lock_check(const zkl_lock *lock)

@@ -4,11 +4,8 @@
 #include "core/parent.h"
 #include "core/renewal.h"
 #include "core/survey.h"
-#include "core/tenure.h"
 #include "core/terms.h"
-
-/* Beyond this many nodes, waiters share a listing, so that the work does not grow as a square. */
-#define SHORT_QUEUE 64
+#include "core/vigil.h"
 
 /* The rule: whether `count` nodes ahead, `writers` of them exclusive, keep the ticket waiting. */
 static bool must_wait(const struct ticket *ticket, size_t count, size_t writers)
@@ -34,6 +31,12 @@ static bool is_kept_out(const struct ticket *ticket, size_t rivals)
 static bool is_fresh(const struct queue *queue)
 {
     return queue->listed == queue->session->step;
+}
+
+/* Whoever is in a gate may be only passing through, so there a try waits a little. */
+static bool gives_up_if_blocked(const struct ticket *ticket)
+{
+    return ticket->claim->trying && !ticket->rule->is_gate;
 }
 
 /* Joining ------------------------------------------------------------------------------------- */
@@ -65,7 +68,7 @@ static void send_creates(struct queue *queue)
     for (struct ticket *ticket; (ticket = queue->lanes[LANE_UNSENT]);) {
         if (ticket->claim->state != CLAIM_WAITING) {
             ticket_leave(ticket);
-        } else if (ticket->claim->trying && !ticket->rule->is_gate && is_kept_out(ticket, 0)) {
+        } else if (gives_up_if_blocked(ticket) && is_kept_out(ticket, 0)) {
             ticket_block(ticket);
         } else {
             new_parent = prepared ? new_parent : parent_prepare(queue, ticket->rule);
@@ -120,15 +123,15 @@ static enum verdict judge(struct ticket *ticket)
     struct rival *nearest = NULL;
     size_t rivals = view_count_ahead(&queue->view, ticket_place(ticket), ticket->access, &nearest);
     if (rivals > 0 && is_kept_out(ticket, rivals)) {
-        survey_wait_for(ticket, nearest, rivals);
+        if (!gives_up_if_blocked(ticket))
+            vigil_keep(ticket, nearest, rivals);
         return VERDICT_BLOCKED;
     }
     queue->outdated = false;
     if (is_kept_out(ticket, 0))
         return VERDICT_OPEN;
     if (!is_known_to_exist(ticket)) {
-        if (queue->surveys == 0)
-            tenure_watch(ticket);
+        vigil_vouch_for(ticket);
         return VERDICT_OPEN;
     }
     ticket_admit(ticket);
@@ -166,7 +169,7 @@ void admission_advance(struct queue *queue)
     while (verdict == VERDICT_GONE && queue->lanes[LANE_WAITING])
         verdict = judge(queue->lanes[LANE_WAITING]);
     if (verdict != VERDICT_BLOCKED)
-        survey_stop_waiting(queue);
+        vigil_end(queue);
     if (verdict != VERDICT_GONE)
         announce(queue, verdict);
 }

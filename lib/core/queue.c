@@ -5,6 +5,7 @@
 #include "core/renewal.h"
 #include "core/survey.h"
 #include "core/terms.h"
+#include "core/vigil.h"
 
 #include <utlist.h>
 
@@ -67,11 +68,9 @@ static struct queue *create(struct session *session, const char *path)
     struct queue *queue = malloc(sizeof *queue + length + 1);
     if (!queue)
         return NULL;
-    *queue = (struct queue){.session = session,
-                            .task.run = advance,
-                            .linger.fire = on_lingered,
-                            .view = EMPTY_VIEW,
-                            .watcher.calls = &survey_watcher_calls};
+    *queue = (struct queue){
+        .session = session, .task.run = advance, .linger.fire = on_lingered, .view = EMPTY_VIEW};
+    vigil_init(queue);
     memcpy(queue->path, path, length + 1);
     HASH_ADD_KEYPTR(hh, session->queues, queue->path, length, queue);
     if (queue->hh.tbl)
@@ -142,6 +141,8 @@ void queue_move(struct ticket *ticket, enum lane lane)
     size_t writer = ticket->access == ACCESS_EXCLUSIVE;
     if (queue->unjudged == ticket)
         queue->unjudged = ticket->next;
+    if (queue->lanes[LANE_WAITING] == ticket)
+        forecast_end(queue, lane == LANE_ADMITTED);
     if (ticket->lane != LANE_NONE) {
         DL_DELETE(queue->lanes[ticket->lane], ticket);
         queue->sizes[ticket->lane]--;
@@ -193,6 +194,11 @@ bool queue_next_is_local(const struct ticket *ticket)
     const struct ticket *next =
         ticket->lane == LANE_WAITING ? ticket->next : ticket->queue->lanes[LANE_WAITING];
     return next && next->node == NODE_PRESENT && next->name.sequence == ticket->name.sequence + 1;
+}
+
+size_t queue_length(const struct queue *queue)
+{
+    return queue->view.count - queue->view.front + queue->live;
 }
 
 struct habit *queue_habit(struct queue *queue)
@@ -255,11 +261,11 @@ void queue_hand_over(struct queue *queue)
 
 void queue_forget(struct queue *queue)
 {
-    watcher_stop(&queue->watcher);
+    vigil_end(queue);
+    forecast_end(queue, false);
     view_clear(&queue->view);
     queue->epoch++;
     queue->edition++;
-    queue->outdated = false;
     queue->listed = 0;
     queue->streak = 0;
     queue_wake(queue);

@@ -3,9 +3,13 @@
 #ifndef CORE_QUEUE_H
 #define CORE_QUEUE_H
 
+#include "core/forecast.h"
 #include "core/hash.h"
 #include "core/session.h"
 #include "core/ticket.h"
+
+/* Beyond this many nodes listings are rationed, so that the work does not grow as a square. */
+#define SHORT_QUEUE 64
 
 enum recovery { RECOVERY_NONE, RECOVERY_DUE, RECOVERY_ASKING };
 enum renewal { RENEWAL_NONE, RENEWAL_DUE, RENEWAL_ASKING, RENEWAL_PAUSED };
@@ -34,10 +38,13 @@ struct queue {
     bool revisited;
     struct timer linger;
 
-    struct watcher watcher; /* on what the first waiter waits for */
-    bool outdated;          /* that went, so others ahead may have gone too */
-    uint64_t listed;        /* the step that brought the view */
-    uint64_t handover;      /* the latest step in which a holder here let go */
+    struct watcher watcher;      /* on what the first waiter waits for */
+    bool outdated;               /* that went, so others ahead may have gone too */
+    struct watcher heir_watcher; /* on the read node that it may leave in its place */
+    bool heir_is_absent;         /* so that watcher found */
+    uint64_t listed;             /* the step that brought the view */
+    uint64_t handover;           /* the latest step in which a holder here let go */
+    struct forecast forecast;
 
     unsigned requests; /* in flight, and among them: */
     unsigned surveys;
@@ -69,6 +76,9 @@ bool queue_is_ready(const struct queue *queue);
 
 /* Whether the very next node after the ticket's is also this session's. */
 bool queue_next_is_local(const struct ticket *ticket);
+
+/* About how many names a listing would have. */
+size_t queue_length(const struct queue *queue);
 
 struct habit *queue_habit(struct queue *queue);
 

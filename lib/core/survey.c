@@ -1,7 +1,6 @@
 #include "core/survey.h"
 
 #include "core/claim.h"
-#include "core/payload.h"
 #include "core/tenure.h"
 
 #include <utlist.h>
@@ -9,7 +8,7 @@
 /* Asking after one node costs about as much as this many names in a listing. */
 #define NAMES_PER_PROBE 32
 
-static void fail_waiters(struct queue *queue, const struct reply *reply, const char *verb)
+void survey_refused(struct queue *queue, const struct reply *reply, const char *verb)
 {
     struct fault fault;
     fault_from_reply(&fault, reply, verb, queue->path);
@@ -65,14 +64,14 @@ static void listing_refused(struct queue *queue, const struct reply *reply)
     struct view nothing = EMPTY_VIEW;
     struct ticket *ticket;
     struct ticket *next;
-    fail_waiters(queue, reply, "list");
+    survey_refused(queue, reply, "list");
     DL_FOREACH_SAFE (queue->lanes[LANE_LEAVING], ticket, next) {
         if (ticket->node == NODE_UNSURE)
             ticket_reconcile(ticket, &nothing);
     }
 }
 
-static void take_listing(struct queue *queue, const struct reply *reply)
+void survey_take_listing(struct queue *queue, const struct reply *reply)
 {
     if (reply->status == STATUS_OK || reply->status == STATUS_NO_NODE)
         absorb(queue, reply);
@@ -85,7 +84,7 @@ static void on_listing(const struct request *request, const struct reply *reply)
     struct queue *queue = queue_answered(request);
     queue->surveys--;
     if (request->note.epoch == queue->epoch)
-        take_listing(queue, reply);
+        survey_take_listing(queue, reply);
 }
 
 void survey_list(struct queue *queue)
@@ -108,7 +107,7 @@ void survey_ensure(struct queue *queue)
 static void on_recovered(const struct request *request, const struct reply *reply)
 {
     struct queue *queue = queue_answered(request);
-    take_listing(queue, reply);
+    survey_take_listing(queue, reply);
     if (queue->session->wire.broken)
         return;
     queue->recovery = RECOVERY_NONE;
@@ -181,12 +180,11 @@ static void probe(struct queue *queue, const struct rival *rival)
 }
 
 /* At the front of a long queue, it is cheaper to ask after the few ahead than to list them all. */
-static void refresh(struct ticket *ticket, const struct rival *nearest, size_t count)
+void survey_refresh(struct ticket *ticket, const struct rival *nearest, size_t count)
 {
     struct queue *queue = ticket->queue;
-    size_t length = queue->view.count - queue->view.front + queue->live;
     queue->outdated = false;
-    if (count * NAMES_PER_PROBE > length) {
+    if (count * NAMES_PER_PROBE > queue_length(queue)) {
         survey_list(queue);
         return;
     }
@@ -196,80 +194,4 @@ static void refresh(struct ticket *ticket, const struct rival *nearest, size_t c
         if (rival_obstructs(rival, ticket_place(ticket), ticket->access))
             probe(queue, rival);
     }
-}
-
-/* The watch ----------------------------------------------------------------------------------- */
-
-static void rival_went(struct queue *queue, const char *name)
-{
-    struct rival *rival = view_find(&queue->view, name);
-    if (!rival)
-        return;
-    view_remove(rival);
-    queue->outdated = true;
-}
-
-static void read_rival(struct queue *queue, const char *name, const struct reply *reply)
-{
-    const struct rival *rival = view_find(&queue->view, name);
-    if (rival && rival->name.ours && rival->name.access == ACCESS_EXCLUSIVE &&
-        payload_number(reply->data, KEY_HELD) == reply->stat.czxid)
-        view_remove_ahead_of(&queue->view, rival);
-}
-
-static void on_watched(struct watcher *watcher, const struct message *read,
-                       const struct reply *reply)
-{
-    struct queue *queue = CONTAINER_OF(watcher, struct queue, watcher);
-    const char *name = strrchr(read->path, '/') + 1;
-    queue_wake(queue);
-    if (read->operation == OP_LIST)
-        take_listing(queue, reply);
-    else if (reply->status == STATUS_OK)
-        read_rival(queue, name, reply);
-    else if (reply->status == STATUS_NO_NODE)
-        rival_went(queue, name);
-    else
-        fail_waiters(queue, reply, "read the node ahead in");
-}
-
-static void on_changed(struct watcher *watcher, enum change change, const char *path)
-{
-    struct queue *queue = CONTAINER_OF(watcher, struct queue, watcher);
-    struct ticket *first = queue->lanes[LANE_WAITING];
-    queue_wake(queue);
-    if (change == CHANGE_DELETED)
-        rival_went(queue, strrchr(path, '/') + 1);
-    else if (change == CHANGE_DATA && first && first->node == NODE_PRESENT)
-        tenure_watch(first); /* most likely a mark, so that our turn is next */
-}
-
-const struct watcher_calls survey_watcher_calls = {on_watched, on_changed};
-
-void survey_wait_for(struct ticket *ticket, const struct rival *nearest, size_t count)
-{
-    struct queue *queue = ticket->queue;
-    struct session *session = queue->session;
-    if (queue->surveys > 0 && queue->listed != session->step)
-        return;
-
-    if (ticket->access == ACCESS_PERMIT) {
-        watcher_start(session, &queue->watcher, OP_LIST, queue->path);
-    } else if (nearest->presence == UNKNOWN_HEIR) {
-        survey_list(queue);
-    } else if (queue->outdated && count > 1) {
-        refresh(ticket, nearest, count);
-    } else {
-        queue->outdated = false;
-        watcher_start(session, &queue->watcher, OP_GET,
-                      wire_path(session, queue->path, nearest->text));
-        if (count == 1 && nearest->name.ours)
-            tenure_watch(ticket); /* then its going is all that we need to hear */
-    }
-}
-
-void survey_stop_waiting(struct queue *queue)
-{
-    watcher_stop(&queue->watcher);
-    queue->outdated = false;
 }

@@ -59,16 +59,22 @@ void tenure_watch(struct ticket *ticket)
 
 /* The mark ------------------------------------------------------------------------------------ */
 
+/* A peer's latch loses its watch when the node ahead is written to. */
+static bool may_mark(const struct ticket *ticket)
+{
+    return ticket->rule->dialect != DIALECT_CURATOR_LATCH;
+}
+
 /* The mark says that nothing is ahead of this node, which stays true. A successor that has read it
- * needs no listing when the node goes. Expecting the first version spares a revocation. */
+ * needs no listing when the node goes. The caller's data is written again as it is, which has the
+ * successor list now and not then. Expecting the first version spares a revocation. */
 static void send_mark(struct ticket *ticket)
 {
     char data[PAYLOAD_SIZE];
-    struct message message = {.operation = OP_SET,
-                              .path = ticket_path(ticket),
-                              .data =
-                                  payload_append(ticket->rule->data, KEY_HELD, ticket->token, data),
-                              .version = 0};
+    struct message message = {
+        .operation = OP_SET, .path = ticket_path(ticket), .data = ticket->rule->data, .version = 0};
+    if (ticket->rule->own_data)
+        message.data = payload_append(message.data, KEY_HELD, ticket->token, data);
     wire_send(ticket->session, &message, NULL, NULL);
     ticket->wants_mark = false;
     ticket->contended = false;
@@ -99,7 +105,7 @@ void tenure_admitted(struct ticket *ticket)
     struct habit *habit = queue_habit(queue);
     habit->quick_permits = !has_settled(ticket);
     ticket->contended =
-        ticket->rule->may_mark &&
+        may_mark(ticket) &&
         (ticket->blocked || view_has_any_behind(&queue->view, ticket_place(ticket)) ||
          queue->handover == ticket->session->step);
     bool awaited = ticket->contended && ticket->access == ACCESS_EXCLUSIVE && !habit->brief_holds &&
@@ -166,7 +172,7 @@ static void send_heir(struct ticket *ticket)
                              .path = wire_path(session, ticket->rule->path, text),
                              .data = ticket->rule->data,
                              .kind = KIND_EPHEMERAL};
-    if (ticket->rule->may_mark)
+    if (ticket->rule->own_data)
         create.data = payload_append(create.data, KEY_TOKEN, ticket->token, data);
     wire_send(session, &create, on_heir, ticket);
     wire_send(session, &(struct message){.operation = OP_GET, .path = ticket_path(ticket)},

@@ -19,7 +19,7 @@ struct rule {
     uint16_t permits;   /* for a semaphore's gate and leases, else 0 */
     bool is_gate;       /* the mutex that a semaphore's waiters pass */
     bool may_downgrade; /* when it is taken exclusively */
-    bool may_mark;      /* the data is our own */
+    bool own_data;      /* lines of ours, to which we may add */
 };
 
 /* Where a ticket stands among this session's others on the path. */

@@ -103,6 +103,25 @@ size_t view_count_ahead(struct view *view, int32_t place, enum access access,
     return count;
 }
 
+static bool share_a_turn(const struct node_name *one, const struct node_name *next)
+{
+    return (one->access == ACCESS_SHARED && next->access == ACCESS_SHARED) ||
+           (one->ours && one->session == next->session);
+}
+
+size_t view_count_turns(const struct view *view, int32_t place)
+{
+    const struct node_name *last = NULL;
+    size_t turns = 0;
+    for (size_t i = view->front; i < view->count && view->rivals[i].name.sequence <= place; i++) {
+        if (view->rivals[i].presence == GONE)
+            continue;
+        turns += !last || !share_a_turn(last, &view->rivals[i].name);
+        last = &view->rivals[i].name;
+    }
+    return turns;
+}
+
 bool view_has_any_behind(const struct view *view, int32_t place)
 {
     return view->count > 0 && view->rivals[view->count - 1].name.sequence > place;
@@ -154,6 +173,14 @@ const struct rival *view_take_own(struct view *view, const struct node_name *wan
     return NULL;
 }
 
+bool rival_names_heir(const struct rival *rival, char name[NAME_SIZE])
+{
+    struct node_name heir = rival->name;
+    heir.access = ACCESS_SHARED;
+    return rival->name.access == ACCESS_EXCLUSIVE && heir.may_downgrade &&
+           dialect_supports(heir.dialect, ACCESS_SHARED) && name_format(&heir, name) > 0;
+}
+
 /* A writer that downgrades makes its read node before it deletes its write node. Ours say in their
  * name whether they might, and the read node's name follows from theirs. */
 void view_remove(struct rival *rival)
@@ -163,11 +190,9 @@ void view_remove(struct rival *rival)
         rival->presence = GONE;
         return;
     }
-    rival->name.access = ACCESS_SHARED;
-    if (rival->name.ours && dialect_supports(rival->name.dialect, ACCESS_SHARED))
-        name_format(&rival->name, rival->text);
-    else
+    if (!rival_names_heir(rival, rival->text))
         rival->presence = UNKNOWN_HEIR;
+    rival->name.access = ACCESS_SHARED;
 }
 
 void view_remove_ahead_of(struct view *view, const struct rival *holder)

@@ -55,6 +55,10 @@ bool rival_obstructs(const struct rival *rival, int32_t place, enum access acces
 size_t view_count_ahead(struct view *view, int32_t place, enum access access,
                         struct rival **nearest);
 
+/* How many handovers through the server it takes to get past the rivals up to `place`. Readers
+ * in a row share a turn, as do one session's nodes in a row. */
+size_t view_count_turns(const struct view *view, int32_t place);
+
 bool view_has_any_behind(const struct view *view, int32_t place);
 
 /* The limit of a zklock semaphore ahead of `place` that is not `permits`, else 0. */
@@ -65,6 +69,9 @@ struct rival *view_find(struct view *view, const char *text);
 /* Takes the own node with that serial and access and, unless it is SEQUENCE_NONE, that number.
  * Those left PRESENT at the end are strays, as is any with a spent number. */
 const struct rival *view_take_own(struct view *view, const struct node_name *wanted);
+
+/* Whether the rival is a writer of ours that may downgrade. If so, `name` gets its read node's. */
+bool rival_names_heir(const struct rival *rival, char name[NAME_SIZE]);
 
 /* The rival's node is gone. */
 void view_remove(struct rival *rival);

@@ -137,7 +137,8 @@ static void fire(struct watch **table, enum change change, const char *path)
         if (!watcher)
             return;
         watcher_stop(watcher);
-        watcher->calls->on_change(watcher, change, path);
+        if (watcher->calls->on_change)
+            watcher->calls->on_change(watcher, change, path);
     }
 }
 

@@ -11,7 +11,7 @@ struct watcher;
 struct watcher_calls {
     void (*on_reply)(struct watcher *watcher, const struct message *read,
                      const struct reply *reply);
-    void (*on_change)(struct watcher *watcher, enum change change, const char *path);
+    void (*on_change)(struct watcher *watcher, enum change change, const char *path); /* or NULL */
 };
 
 /* A watcher is idle, or asking, or armed. It falls idle when its watch fires, when its read sets

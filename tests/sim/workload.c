@@ -34,7 +34,7 @@ static struct lock choose_lock(int number)
                         .dialect = dialects[recipe],
                         .permits = recipe >= SEMAPHORE ? (uint16_t)(1 + random_below(3)) : 0,
                         .may_downgrade = recipe == READ_WRITE,
-                        .may_mark = recipe != ELECTION};
+                        .own_data = recipe != ELECTION && !one_in(4)};
     struct rule gate = rule;
     gate.path = paths[recipe == SEMAPHORE ? 2 : 3][number];
     gate.is_gate = true;

@@ -125,6 +125,118 @@ START_TEST(without_a_mark_the_deletion_needs_a_listing)
 }
 END_TEST
 
+START_TEST(a_holder_with_its_callers_data_has_the_successor_list_early)
+{
+    use_callers_data();
+    wait_behind_three();
+    EXPECT(event(CHANGE_DATA, "R.6"), "get a.7 watching; get R.6 watching");
+    EXPECT(got("host=h\n", 100), "");
+    EXPECT(got_rewritten("candidate", 90), "list /p");
+    EXPECT(listed("R.6 a.7 R.8"), "");
+    EXPECT(event(CHANGE_DELETED, "R.6"), "granted 0");
+    EXPECT(pass(MILLISECOND), "set a.7");
+}
+END_TEST
+
+static void wait_behind_a_writer_that_may_downgrade(void)
+{
+    join_at_7(NEVER);
+    EXPECT(listed("W.6 a.7"), "get W.6 watching; exists S.6 watching; get a.7 watching; queued 0");
+    EXPECT(got("host=r\n", 90), "");
+    EXPECT(answer(STATUS_NO_NODE), "");
+    EXPECT(got("host=h\n", 100), "");
+}
+
+START_TEST(a_writer_follows_a_writer_without_asking)
+{
+    wait_behind_a_writer_that_may_downgrade();
+    EXPECT(event(CHANGE_DELETED, "W.6"), "unwatch S.6; granted 0");
+}
+END_TEST
+
+START_TEST(a_writer_waits_on_after_a_downgrade)
+{
+    wait_behind_a_writer_that_may_downgrade();
+    EXPECT(event(CHANGE_CREATED, "S.6"), "");
+    EXPECT(event(CHANGE_DELETED, "W.6"), "get S.6 watching");
+    EXPECT(got("host=r\n", 101), "");
+    EXPECT(event(CHANGE_DELETED, "S.6"), "granted 0");
+}
+END_TEST
+
+START_TEST(readers_that_wait_together_are_admitted_together)
+{
+    use_shared_access();
+    join_at_7(NEVER);
+    EXPECT(acquire(1, NEVER), "create b; list /p");
+    EXPECT(listed("W.6 a.7"), "get W.6 watching; get a.7 watching; queued 0");
+    EXPECT(created("b.8", 101), "");
+    EXPECT(listed("W.6 a.7 b.8"), "get b.8 watching; queued 1");
+    EXPECT(got("", 99), "");
+    EXPECT(got("", 100), "");
+    EXPECT(got("", 101), "");
+    EXPECT(event(CHANGE_DELETED, "W.6"), "granted 0; granted 1");
+}
+END_TEST
+
+/* Round trips take 2 ms from here on, and the three turns that were waited out took 3 ms each. Ends
+ * in a second wait, behind three. */
+static void wait_in_a_fast_queue(void)
+{
+    EXPECT(acquire(0, NEVER), "create /p; create a; list /p");
+    pass(2 * MILLISECOND);
+    answer(STATUS_EXISTS);
+    created("a.7", 100);
+    EXPECT(listed("R.4 R.5 R.6 a.7"), "get R.6 watching; queued 0");
+    pass(7 * MILLISECOND);
+    EXPECT(answer(STATUS_NO_NODE), "list /p");
+    pass(2 * MILLISECOND);
+    EXPECT(listed("a.7"), "granted 0");
+    release(0);
+    EXPECT(acquire(1, NEVER), "create b; list /p");
+    pass(2 * MILLISECOND);
+    answer(STATUS_OK);
+    created("b.11", 110);
+    EXPECT(listed("R.8 R.9 R.10 b.11"), "get R.10 watching; queued 1");
+    EXPECT(pass(2 * MILLISECOND), "");
+    EXPECT(got("", 109), "");
+}
+
+START_TEST(a_fast_queue_is_listed_before_our_turn)
+{
+    wait_in_a_fast_queue();
+    EXPECT(pass(MILLISECOND), "get b.11 watching; list /p");
+    pass(2 * MILLISECOND);
+    EXPECT(got("", 110), "");
+    EXPECT(listed("R.10 b.11"), "");
+    EXPECT(pass(10 * MILLISECOND), "");
+    EXPECT(event(CHANGE_DELETED, "R.10"), "granted 1");
+}
+END_TEST
+
+START_TEST(a_fast_queue_that_stops_is_left_alone)
+{
+    wait_in_a_fast_queue();
+    EXPECT(pass(MILLISECOND), "get b.11 watching; list /p");
+    pass(2 * MILLISECOND);
+    EXPECT(got("", 110), "");
+    int listings = 0;
+    do {
+        pass(2 * MILLISECOND);
+        EXPECT(listed("R.8 R.9 R.10 b.11"), "");
+        ck_assert_int_lt(++listings, 20);
+    } while (strcmp(pass(5 * MILLISECOND), "list /p") == 0);
+    EXPECT(pass(SECOND), "");
+}
+END_TEST
+
+START_TEST(a_try_that_fails_sets_no_watch)
+{
+    join_at_7(0);
+    EXPECT(listed("R.6 a.7"), "failed 0; delete a.7");
+}
+END_TEST
+
 START_TEST(the_front_of_a_long_queue_is_probed_and_not_listed)
 {
     char nodes[1024] = "R.4 R.5 R.6 a.7";
@@ -196,6 +308,13 @@ TCase *protocol_tests(void)
     tcase_add_test(tests, the_next_number_is_not_trusted_if_the_parent_could_be_new);
     tcase_add_test(tests, a_mark_makes_the_deletion_enough);
     tcase_add_test(tests, without_a_mark_the_deletion_needs_a_listing);
+    tcase_add_test(tests, a_holder_with_its_callers_data_has_the_successor_list_early);
+    tcase_add_test(tests, a_writer_follows_a_writer_without_asking);
+    tcase_add_test(tests, a_writer_waits_on_after_a_downgrade);
+    tcase_add_test(tests, readers_that_wait_together_are_admitted_together);
+    tcase_add_test(tests, a_fast_queue_is_listed_before_our_turn);
+    tcase_add_test(tests, a_fast_queue_that_stops_is_left_alone);
+    tcase_add_test(tests, a_try_that_fails_sets_no_watch);
     tcase_add_test(tests, the_front_of_a_long_queue_is_probed_and_not_listed);
     tcase_add_test(tests, a_timeout_leaves_no_node_and_no_watch);
     tcase_add_test(tests, a_lost_create_is_found_behind_a_barrier);

@@ -14,6 +14,8 @@ static struct {
     struct session session;
     struct claim claims[CLAIMS];
     struct ticket tickets[CLAIMS];
+    struct rule rule;
+    enum access access;
     instant now;
     char output[1024];
 } script;
@@ -27,6 +29,15 @@ __attribute__((format(printf, 1, 2))) static void note(const char *format, ...)
     va_end(arguments);
 }
 
+static char letter_of(const struct node_name *name)
+{
+    if (name->session == OURS)
+        return (char)('a' + name->serial);
+    if (name->access == ACCESS_SHARED)
+        return 'S';
+    return name->may_downgrade ? 'W' : 'R';
+}
+
 static void note_node(const char *path)
 {
     char text[NAME_SIZE + 16];
@@ -37,7 +48,7 @@ static void note_node(const char *path)
     if (!name.ours)
         note("%s", path);
     else
-        note("%c", name.session == OURS ? 'a' + (int)name.serial : 'R');
+        note("%c", letter_of(&name));
     if (numbered)
         note(".%d", name.sequence);
 }
@@ -96,6 +107,7 @@ void script_start(void)
     static const struct session_ports ports = {send_message, hang_up, tell_claim, tell_state};
     memset(&script, 0, sizeof script);
     script.now = SECOND;
+    script.rule = (struct rule){"/p", "/p", {"host=h\n", 7}, .own_data = true};
     session_init(&script.session, &ports, (struct session_settings){10 * SECOND, 0});
     reconnect();
 }
@@ -108,9 +120,15 @@ void script_stop(void)
 
 static char *full_name(const char *node, char out[NAME_SIZE])
 {
-    struct node_name name = {.sequence = (int32_t)strtol(node + 2, NULL, 10),
-                             .serial = node[0] == 'R' ? 0 : (uint32_t)(node[0] - 'a'),
-                             .session = node[0] == 'R' ? THEIRS : OURS};
+    bool own = node[0] >= 'a';
+    int32_t sequence = (int32_t)strtol(node + 2, NULL, 10);
+    struct node_name name = {.sequence = sequence,
+                             .access = own ? script.access : ACCESS_EXCLUSIVE,
+                             .may_downgrade = node[0] == 'W' || node[0] == 'S',
+                             .serial = own ? (uint32_t)(node[0] - 'a') : 0,
+                             .session = own ? OURS : THEIRS + (uint64_t)sequence};
+    if (node[0] == 'S')
+        name.access = ACCESS_SHARED;
     name_format(&name, out);
     return out;
 }
@@ -122,12 +140,21 @@ static const char *full_path(const char *node)
     return path;
 }
 
+void use_callers_data(void)
+{
+    script.rule.own_data = false;
+}
+
+void use_shared_access(void)
+{
+    script.access = ACCESS_SHARED;
+}
+
 const char *acquire(int claim, duration timeout)
 {
-    static const struct rule rule = {"/p", "/p", {"host=h\n", 7}, .may_mark = true};
     script.claims[claim] =
         (struct claim){.tickets = &script.tickets[claim], .count = 1, .max_hold = NEVER};
-    ticket_init(&script.tickets[claim], &script.claims[claim], &rule, ACCESS_EXCLUSIVE);
+    ticket_init(&script.tickets[claim], &script.claims[claim], &script.rule, script.access);
     claim_start(begin(), &script.claims[claim], timeout);
     return end();
 }
@@ -183,6 +210,11 @@ const char *created(const char *node, int64_t czxid)
 const char *got(const char *data, int64_t czxid)
 {
     return reply((struct reply){.data = text_of(data), .stat.czxid = czxid});
+}
+
+const char *got_rewritten(const char *data, int64_t czxid)
+{
+    return reply((struct reply){.data = text_of(data), .stat = {.czxid = czxid, .version = 1}});
 }
 
 const char *listed(const char *nodes)
