@@ -94,16 +94,18 @@ static void settle_later(struct ticket *ticket)
         timer_set(&session->agenda, &ticket->settling, session->now + SETTLING_TIME);
 }
 
-static bool has_settled(const struct ticket *ticket)
+/* If so, a semaphore's permits hold its waiters up, and not the round trips through its gate. */
+static bool has_waited_long(const struct ticket *ticket)
 {
-    return ticket->session->now - ticket->since >= SETTLING_TIME;
+    const struct session *session = ticket->session;
+    return session->now - ticket->since > 3 * session->wire.round_trip + MILLISECOND;
 }
 
 void tenure_admitted(struct ticket *ticket)
 {
     struct queue *queue = ticket->queue;
     struct habit *habit = queue_habit(queue);
-    habit->quick_permits = !has_settled(ticket);
+    habit->quick_permits = !has_waited_long(ticket);
     ticket->contended =
         may_mark(ticket) &&
         (ticket->blocked || view_has_any_behind(&queue->view, ticket_place(ticket)) ||
@@ -124,7 +126,7 @@ void tenure_given_up(struct ticket *ticket)
     duration time_to_read = session->wire.round_trip * 3 / 2 + MILLISECOND;
     if (ticket->lane == LANE_ADMITTED && ticket->access == ACCESS_EXCLUSIVE)
         habit->brief_holds = session->now - ticket->since < time_to_read;
-    if (ticket->lane == LANE_WAITING && has_settled(ticket))
+    if (ticket->lane == LANE_WAITING && has_waited_long(ticket))
         habit->quick_permits = false;
 }
 
