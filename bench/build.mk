@@ -7,6 +7,7 @@ bench_driver_SOURCES = \
 	bench/client.h \
 	bench/common.h \
 	bench/drivers/contender.h \
+	bench/drivers/floor.c \
 	bench/drivers/job.c \
 	bench/drivers/job.h \
 	bench/drivers/main.c \

@@ -80,7 +80,7 @@ static void run(const struct contender *contender, const struct job *job)
         worker_init(&workers[i], job, contender, sessions[i % job->sessions], i);
 
     struct usage before = usage_so_far(contender, sessions, job->sessions);
-    if (contender->run_without_threads && job->interface >= CALLBACKS)
+    if (contender->run_without_threads && (job->interface >= CALLBACKS || !contender->acquire))
         contender->run_without_threads(job, workers);
     else
         run_threads(workers, count);
@@ -106,12 +106,12 @@ static void run(const struct contender *contender, const struct job *job)
 static const struct contender *contender_named(const char *name)
 {
     static const struct contender *const all[] = {&zklock_contender, &textbook_contender,
-                                                  &redis_contender, NULL};
+                                                  &redis_contender, &floor_contender, NULL};
 
     for (int i = 0; all[i]; i++)
         if (strcmp(name, all[i]->name) == 0)
             return all[i];
-    errx(EXIT_FAILURE, "usage: driver zklock|textbook|redis <JOBS");
+    errx(EXIT_FAILURE, "usage: driver zklock|textbook|redis|floor <JOBS");
 }
 
 int main(int argc, char **argv)

@@ -36,6 +36,7 @@ class Drivers(ExitStack):
             "kazoo": [sys.executable, SOURCE / "bench/drivers/kazoo_driver.py"],
             "textbook": [programs / "driver", "textbook"],
             "redis": [programs / "driver", "redis"],
+            "floor": [programs / "driver", "floor"],
         }
         self.processes: dict[str, subprocess.Popen[str]] = {}
 

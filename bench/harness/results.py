@@ -26,10 +26,10 @@ class Cell:
         known = [run[figure] for run in self.runs.get(contender, []) if figure in run]
         return statistics.median(known) if known else None
 
-    def ratios(self) -> list[float]:
-        """For each round, how many times faster zklock was than that round's faster peer."""
+    def ratios(self, contender: str = "zklock") -> list[float]:
+        """For each round, how many times faster it was than that round's faster peer."""
         peers = zip(*(self.values(peer) for peer in PEERS if peer in self.runs), strict=False)
-        rounds = zip(self.values("zklock"), peers, strict=False)
+        rounds = zip(self.values(contender), peers, strict=False)
         if BY_NAME[self.workload].metric == "rate":
             return [ours / max(theirs) for ours, theirs in rounds]
         return [min(theirs) / ours for ours, theirs in rounds]

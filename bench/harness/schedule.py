@@ -29,7 +29,7 @@ class Part:
 
 # The main table comes last and gets all the time that is left.
 PARTS = [
-    Part("table", 3, ("zklock", *PEERS, "textbook"), 0.4, 3, 230),
+    Part("table", 3, ("zklock", *PEERS, "textbook", "floor"), 0.4, 3, 230),
     Part("shapes", 3, ("zklock", *PEERS), 0.3, 3, 400, only_if_asked=True),
     Part("shapes", 1, ("zklock", *PEERS), 0.3, 3, 390),
     Part("queues", 1, ("zklock",), 0.6, 3, 440, networks=("loopback",)),
@@ -65,7 +65,7 @@ class Options:
 def jobs_to_try(cell: Cell, contender: str) -> list[Job]:
     """The first round finds a peer's best number of threads, and later ones keep to it."""
     workload = BY_NAME[cell.workload]
-    if contender == "zklock" or not workload.peer_threads:
+    if contender in ("zklock", "floor") or not workload.peer_threads:
         return [workload.job]
     runs = cell.runs.get(contender)
     counts = [int(runs[0]["threads"])] if runs else workload.peer_threads
@@ -137,11 +137,13 @@ class Benchmark:
             contenders = recurring
         next_seconds = 0.0
         for index, cell in enumerate(cells):
-            first = (number + index) % len(contenders)
-            for contender in contenders[first:] + contenders[:first]:
+            has_floor = BY_NAME[cell.workload].job.has_floor
+            able = [name for name in contenders if name != "floor" or has_floor]
+            first = (number + index) % max(len(able), 1)
+            for contender in able[first:] + able[:first]:
                 taken = self.run_turn(cell, contender, self.options.seconds or part.seconds)
                 next_seconds += taken if contender in recurring else 0
-            latest = ", ".join(f"{name} {cell.values(name)[-1]:.5g}" for name in contenders)
+            latest = ", ".join(f"{name} {cell.values(name)[-1]:.5g}" for name in able)
             self.say(f"round {number + 1}, {cell.workload}, {cell.network}: {latest}")
         return next_seconds
 

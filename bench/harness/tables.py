@@ -59,7 +59,9 @@ def contender_figures(cell: Cell, contender: str) -> str:
     if workload.metric != "rate":
         return f"{times} ms"
     text = f"{number(cell.median(contender, 'value'))}/s, {times} ms"
-    if workload.peer_threads and contender != "zklock":
+    if contender == "floor" and (ratios := cell.ratios(contender)):
+        return f"{number(statistics.median(ratios))}x, {text}"
+    if workload.peer_threads and contender not in ("zklock", "floor"):
         text += f", {cell.median(contender, 'threads'):.0f} threads"
     return text
 

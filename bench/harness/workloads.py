@@ -9,6 +9,7 @@ CONTENDERS = {
     "kazoo": "kazoo",
     "textbook": "Textbook",
     "redis": "Redis",
+    "floor": "Floor",
 }
 PEERS = ("curator", "kazoo")
 REFERENCES = ("textbook", "redis")
@@ -47,11 +48,17 @@ class Job:
         return 500 if self.sessions > 1 and self.threads > 1 else 0
 
     @property
+    def has_floor(self) -> bool:
+        """Only then can a cycle be as little as a create and a delete."""
+        return (self.sessions, self.keys, self.recipe, self.hold_us) == (1, 1, "mutex", 0)
+
+    @property
     def settle_seconds(self) -> float:
         """The start of a run, which is not measured: queues fill and lock objects get warm."""
         if self.queue_first:
             return 0
-        return min(0.1 + 0.002 * self.sessions * self.threads * self.keys, 0.6)
+        longest = 2 if self.choice == "own" else 0.6  # there, every lock must get its first cycles
+        return min(0.1 + 0.002 * self.sessions * self.threads * self.keys, longest)
 
 
 Metric = Literal["rate", "handover", "drain"]

@@ -46,6 +46,11 @@ class Runs(unittest.TestCase):
             for name in names + (["reentrant", "lockset"] if contender in PEERS else []):
                 self.run_and_check(contender, small(BY_NAME[name].job))
 
+    def test_the_floor_runs_every_workload_that_has_one(self) -> None:
+        for workload in BY_NAME.values():
+            if workload.job.has_floor:
+                self.run_and_check("floor", small(workload.job))
+
     def test_a_lock_that_admits_two_is_caught(self) -> None:
         for contender in ("zklock", *PEERS):
             job = Job(2, 1, "semaphore", permits=2)
@@ -85,7 +90,7 @@ class Runs(unittest.TestCase):
     def test_the_command_compares_all_contenders_through_the_relay(self) -> None:
         saved = PROGRAMS / "check.json"
         self.addCleanup(saved.unlink, missing_ok=True)
-        flags = f"-w sessions-8 -n relay -s 1 -r 1 -t 0.1 --warm 0 --port {self.port}".split()
+        flags = f"-w release -n relay -s 1 -r 1 -t 0.1 --warm 0 --port {self.port}".split()
         text = output_of(
             [SOURCE / "bench/run", "measure", *flags, "--programs", PROGRAMS, "-o", saved]
         )
