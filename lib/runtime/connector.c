@@ -17,19 +17,24 @@ static void set_state(zkl_client *client, enum link_state state)
     pthread_cond_broadcast(&client->changed);
 }
 
+/* A young link that ends in the midst of work may have been ended by that work, and the next would
+ * be too. */
+static bool has_been_useful(const zkl_client *client, const struct fault *why)
+{
+    const struct connector *connector = &client->connector;
+    const struct session *session = &client->session;
+    bool busy = session->wire.requests || session->wire.broken;
+    return connector->state == LINK_UP && why->code != ZKL_EAUTH &&
+           (!busy || clock_now() - connector->dialed > session->lease.timeout / 8);
+}
+
 static void note_trouble(zkl_client *client, const struct fault *why)
 {
     struct connector *connector = &client->connector;
     bool news = connector->state == LINK_UP || connector->failures == 0;
     log_line(client, news ? ZKL_LOG_WARNING : ZKL_LOG_DEBUG, "%s", why->detail);
     connector->trouble = *why;
-
-    /* A young link that ends in the midst of work may have been ended by that work, and the next
-     * would be too. It counts as a failure, so that the attempts slow down. */
-    const struct session *session = &client->session;
-    bool busy = session->wire.requests || session->wire.broken;
-    connector->was_useful = connector->state == LINK_UP && why->code != ZKL_EAUTH &&
-                            (!busy || clock_now() - connector->dialed > session->lease.timeout / 8);
+    connector->failures = has_been_useful(client, why) ? 0 : connector->failures + 1;
     set_state(client, LINK_DOWN);
 }
 
@@ -169,11 +174,9 @@ static struct link *dial(zkl_client *client, size_t servers)
     return link;
 }
 
-/* Returns whether the link was of use. */
-static bool use_one_link(zkl_client *client, size_t servers)
+static void use_one_link(zkl_client *client, size_t servers)
 {
     struct connector *connector = &client->connector;
-    connector->was_useful = true;
     struct link *link = dial(client, servers);
     while (connector->state == LINK_UP && !is_stopping(connector))
         pthread_cond_wait(&client->changed, &client->mutex);
@@ -188,7 +191,6 @@ static bool use_one_link(zkl_client *client, size_t servers)
     else if (link)
         link_abandon(link);
     pthread_mutex_lock(&client->mutex);
-    return connector->was_useful;
 }
 
 static void refuse_work(zkl_client *client)
@@ -252,6 +254,19 @@ static bool has_work(const struct connector *connector)
            (connector->plan.session.id != 0 && clock_now() < connector->stop_at);
 }
 
+/* Servers are tried back to back, with a rest after each round that was in vain. */
+static void pause_before_next(zkl_client *client, size_t servers)
+{
+    struct connector *connector = &client->connector;
+    if (connector->failures == 0) {
+        connector->timeouts = 0;
+        connector->refusal.code = ZKL_OK;
+        wait_while(client, LINK_DOWN, connector->dialed + SHORTEST_PAUSE);
+    } else if (connector->failures % servers == 0) {
+        rest(client, servers);
+    }
+}
+
 static void *run(void *argument)
 {
     zkl_client *client = argument;
@@ -259,17 +274,11 @@ static void *run(void *argument)
     pthread_mutex_lock(&client->mutex);
     while (has_work(connector)) {
         size_t servers = choose_server(client);
-        if (servers == 0) {
-            connector->failures++;
-        } else if (use_one_link(client, servers)) {
-            connector->failures = 0;
-            connector->timeouts = 0;
-            connector->refusal.code = ZKL_OK;
-            if (has_work(connector))
-                wait_while(client, LINK_DOWN, connector->dialed + SHORTEST_PAUSE);
-        } else if (++connector->failures % servers == 0) {
-            rest(client, servers);
-        }
+        if (servers == 0)
+            continue;
+        use_one_link(client, servers);
+        if (has_work(connector))
+            pause_before_next(client, servers);
     }
     pthread_mutex_unlock(&client->mutex);
     return NULL;

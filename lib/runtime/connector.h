@@ -19,10 +19,10 @@ struct connector {
     instant dialed;
     uint64_t connections;
 
-    struct fault trouble; /* why the latest link ended */
-    struct fault refusal; /* in this round of the servers, if any */
-    bool was_useful;      /* the latest link */
-    unsigned failures, timeouts;
+    struct fault trouble;      /* why the latest link ended */
+    struct fault refusal;      /* in this round of the servers, if any */
+    unsigned failures;         /* attempts since the last link that was of use */
+    unsigned timeouts;         /* among those */
     uint64_t informed_choices; /* of a server, made since every name has had an answer */
 
     instant stop_at; /* NEVER until the client is closed */
