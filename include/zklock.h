@@ -321,7 +321,8 @@ int zkl_once_per_period(zkl_hold *hold, int64_t fired_ms, int64_t period_ms, int
                         unsigned retries, zkl_run **out);
 int zkl_once_per_key(zkl_hold *hold, const char *key, unsigned retries, zkl_run **out);
 
-/* Blocks. Records the outcome and consumes `run`. Call it before the release. */
+/* Blocks. Records the outcome, and consumes `run` unless the result is ZKL_EMISUSE. Call it before
+ * the release. */
 int zkl_run_finish(zkl_run *run, bool succeeded);
 
 /* Statistics -----------------------------------------------------------------------------------*/

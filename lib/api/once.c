@@ -290,8 +290,11 @@ int zkl_run_finish(zkl_run *run, bool succeeded)
 {
     if (!run)
         return error_invalid("the run is NULL");
+    int result = client_check_may_block(run->client);
+    if (result != ZKL_OK)
+        return result;
     run->record.state = succeeded ? RUN_SUCCEEDED : RUN_FAILED;
-    int result = write_record(run);
+    result = write_record(run);
     client_unref(run->client);
     free(run);
     return result;
