@@ -156,6 +156,11 @@ static int reenter(const struct options *options, const struct enclosing_hold *h
         return fail(EXIT_CONFIGURATION,
                     "an enclosing zklock holds %s with other --permits; give both the same",
                     options->path);
+    if (!hold->tied)
+        return fail(EXIT_SYSTEM,
+                    "too many commands have re-entered %s at once; run fewer, or raise ulimit -n "
+                    "for the enclosing zklock",
+                    options->path);
     job_pass_on(tie);
     job_execute(options, hold->token);
 }

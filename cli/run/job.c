@@ -15,6 +15,9 @@
 /* Scripts take the descriptors up to 9 for their own redirections. */
 enum { LOWEST_TIE = 10 };
 
+/* Ties leave this many. A keeper without descriptors could not find the processes to stop. */
+enum { KEEPERS_OWN_DESCRIPTORS = 32 };
+
 struct start {
     int64_t token;
     int64_t waited;
@@ -107,10 +110,12 @@ bool job_tie(struct job *job, int descriptor)
     /* With no events asked for, epoll reports only that the other end is gone. */
     struct epoll_event event = {.data.fd = descriptor};
 
-    if (epoll_ctl(job->ties, EPOLL_CTL_ADD, descriptor, &event) != 0) {
-        close(descriptor);
+    if (job->tie_count + KEEPERS_OWN_DESCRIPTORS >= sysconf(_SC_OPEN_MAX)) {
+        errno = EMFILE;
         return false;
     }
+    if (epoll_ctl(job->ties, EPOLL_CTL_ADD, descriptor, &event) != 0)
+        return false;
     job->tie_count++;
     return true;
 }

@@ -25,7 +25,8 @@ void job_start(struct job *job, int64_t token, int64_t waited);
 /* Ends a process that was prepared and never started. */
 void job_abandon(struct job *job);
 
-/* Takes over `descriptor`, and counts it as a tie until its other end is closed everywhere. */
+/* Takes over `descriptor`, and counts it as a tie until its other end is closed everywhere. If
+ * there is no room for it, returns false and leaves it to the caller. */
 bool job_tie(struct job *job, int descriptor);
 
 /* Takes note of the processes that have ended and the ties that were closed. */

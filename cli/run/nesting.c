@@ -57,16 +57,19 @@ int nesting_listen(void)
     return attach(getpid(), true);
 }
 
-void nesting_answer(int listener, const struct enclosing_hold *hold, struct job *job)
+void nesting_answer(int listener, struct enclosing_hold hold, struct job *job)
 {
     int connection = accept4(listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
 
     if (connection < 0)
         return;
-    if (!is_our_descendant(peer_of(connection)))
+    hold.tied = false;
+    if (is_our_descendant(peer_of(connection))) {
+        hold.tied = job_tie(job, connection);
+        send(connection, &hold, sizeof hold, MSG_NOSIGNAL);
+    }
+    if (!hold.tied)
         close(connection);
-    else if (job_tie(job, connection))
-        send(connection, hold, sizeof *hold, MSG_NOSIGNAL);
 }
 
 struct search {

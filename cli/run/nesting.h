@@ -15,13 +15,14 @@ struct enclosing_hold {
     int64_t permits;
     zkl_mode mode;
     bool ending; /* its keeper is stopping the job */
+    bool tied;   /* its keeper had room for another tie */
 };
 
 /* Returns the socket, or -1. */
 int nesting_listen(void);
 
 /* Answers whoever is waiting on the socket. Their connections become ties of the job. */
-void nesting_answer(int listener, const struct enclosing_hold *hold, struct job *job);
+void nesting_answer(int listener, struct enclosing_hold hold, struct job *job);
 
 /* Looks for an ancestor's hold on our path. If there is one, *tie keeps it for as long as it stays
  * open. Returns 0, or an exit status that it has reported. */

@@ -54,7 +54,7 @@ static void observe(struct supervision *supervision, int timeout)
         .mode = keeper->options->mode,
         .ending = supervision->cause != NO_CAUSE || zkl_check(keeper->hold) != ZKL_OK,
     };
-    nesting_answer(keeper->listener, &hold, &keeper->job);
+    nesting_answer(keeper->listener, hold, &keeper->job);
 }
 
 static enum cause cause_to_stop(const struct supervision *supervision)

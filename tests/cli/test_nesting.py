@@ -56,6 +56,17 @@ class Nesting(Case):
         self.touch("inner.end")
         self.shell("zklock /lock true")
 
+    def test_a_crowd_of_reentries_leaves_the_keeper_able_to_stop_them(self):
+        reenter = "zklock --reenter /lock hold $i 2>>errors || echo $? >$i"
+        crowd = f"for i in $(seq 36); do {reenter} & until [ -s $i ]; do sleep 0.02; done; done"
+        wrapper = self.start(f"ulimit -n 40; zklock /lock -c '{crowd}; wait'")
+        for number in range(1, 36):
+            self.await_file(str(number))
+        self.assertEqual(self.await_file("36"), "71")
+        self.assertIn("ulimit -n", self.read("errors"))
+        self.shell("zklock break /lock")
+        self.finish(wrapper, 76)
+
     def test_a_job_that_is_being_stopped_cannot_reenter(self):
         late = "zklock --reenter /lock true; echo \\$? >late; exit"
         job = f"trap '{late}' TERM; echo ready >ready; sleep 600 & wait"
