@@ -39,7 +39,9 @@ zklock_SOURCES = \
 	cli/text.c \
 	cli/text.h \
 	cli/usage.c \
-	cli/usage.h
+	cli/usage.h \
+	cli/vocabulary.c \
+	cli/vocabulary.h
 zklock_CPPFLAGS = $(AM_CPPFLAGS) -I$(top_srcdir)/cli $(JANSSON_CFLAGS)
 zklock_LDADD = libzklock.la $(JANSSON_LIBS)
 

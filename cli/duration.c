@@ -57,6 +57,8 @@ bool duration_parse(const char *text, int64_t *out)
     bool first = true;
 
     text = skip_blanks(text);
+    bool negative = *text == '-';
+    text += negative;
     do {
         double number;
         if (!take_number(&text, &number))
@@ -73,6 +75,8 @@ bool duration_parse(const char *text, int64_t *out)
     if (total > longest)
         return false;
     *out = total > 0 && total < 1 ? 1 : (int64_t)(total + 0.999);
+    if (negative)
+        *out = -*out;
     return true;
 }
 

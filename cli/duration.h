@@ -11,7 +11,7 @@ typedef struct {
     char text[32];
 } duration_text;
 
-/* Reads "6", "0.5", "500ms", "10s", "5m", "1h30m" or "1d". Part of a millisecond counts as one. */
+/* Reads "6", "0.5", "500ms", "10s", "5m", "1h30m" or "-1d". Part of a millisecond counts as one. */
 bool duration_parse(const char *text, int64_t *out);
 
 /* For people: "250ms", "3.75s", "12m05s", "2d03h". */

@@ -64,8 +64,7 @@ static bool make_lock(struct keeper *keeper)
     int result = new_lock(options, keeper->client, &keeper->lock);
 
     if (result == ZKL_OK)
-        result =
-            zkl_lock_set_dialect(keeper->lock, options->dialect ? options->dialect : "curator");
+        result = zkl_lock_set_dialect(keeper->lock, options->dialect);
     if (result == ZKL_OK && options->label)
         result = zkl_lock_set_label(keeper->lock, options->label);
     if (result == ZKL_OK)

@@ -51,9 +51,9 @@ class SameAsFlock(Case):
 
     def test_modes(self):
         self.compare(
-            """while_held --shared 'for o in -s -x -e --exclusive "-s -x" "-x -s"; do
+            """while_held --shared 'for o in -s -x -e --exclusive --excl "-s -x" "-x -s"; do
                 try -n $o $P true; done'""",
-            "0 1 1 1 1 0",
+            "0 1 1 1 1 1 0",
         )
 
     def test_a_wait_ends_with_the_holder(self):

@@ -68,6 +68,12 @@ class Mistakes(Case):
         ):
             self.refused(f"zklock --grace '{text}' /lock true", 78, f"--grace {shown} ")
 
+    def test_two_dashes_end_the_options_of_every_form(self):
+        for arguments in "status -- /lock", "status /lock --", "-- break /lock", "break -- /lock":
+            self.assertIn("nobody", self.shell(f"zklock {arguments}").stdout)
+        self.assertEqual(self.shell("zklock once --key a -- /job -- echo -n -- a").stdout, "-- a")
+        self.refused("zklock status -- /lock --json", 64, "one path")
+
     def test_no_servers(self):
         for verb in "/lock true", "status /lock", "break /lock":
             self.refused(f"ZKLOCK_SERVERS= zklock {verb}", 78, "--servers", "ZKLOCK_SERVERS")
@@ -162,7 +168,7 @@ class Help(Case):
         self.assertRegex(self.shell("zklock -V").stdout, r"^zklock \d+\.\d+\.\d+\n$")
 
     def test_every_option_is_in_the_manuals(self):
-        names = set(re.findall(r'\{"([a-z-]+)", [^"]', (SOURCE / "cli/options.c").read_text()))
+        names = set(re.findall(r'\{"([a-z-]+)", "', (SOURCE / "cli/vocabulary.c").read_text()))
         self.assertGreater(len(names), 30)
         for manual in "man/zklock.1.scd", "docs/command.md":
             documented = set(re.findall(r"--([a-z-]+)", (SOURCE / manual).read_text()))
