@@ -26,6 +26,8 @@ zklock_SOURCES = \
 	cli/run/lease.h \
 	cli/run/nesting.c \
 	cli/run/nesting.h \
+	cli/run/reentry.c \
+	cli/run/reentry.h \
 	cli/run/signals.c \
 	cli/run/signals.h \
 	cli/run/supervision.c \

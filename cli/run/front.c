@@ -3,6 +3,7 @@
 #include "duration.h"
 #include "keeper.h"
 #include "nesting.h"
+#include "reentry.h"
 #include "report.h"
 #include "tree.h"
 
@@ -132,37 +133,9 @@ static int wrap(const struct options *options, const zkl_config *config, bool ne
         waitpid(front.keeper, NULL, 0);
     }
     free(front.bystanders.items);
-
-    /* A shell leaves its loop or script on Ctrl-C only if its child dies of the signal. */
-    if (front.interrupted && verdict.fatal_signal == SIGINT) {
-        signals_restore(&front.signals);
-        raise(SIGINT);
-    }
+    if (front.interrupted && verdict.fatal_signal == SIGINT)
+        signals_die_of_interrupt(&front.signals);
     return verdict.status;
-}
-
-/* The enclosing keeper goes on guarding the command, which is already in its tree. */
-static int reenter(const struct options *options, const struct enclosing_hold *hold, int tie)
-{
-    if (hold->ending)
-        return fail(EXIT_LOST, "the enclosing zklock is giving up %s; the command was not started",
-                    options->path);
-    if (hold->mode == ZKL_SHARED && options->mode == ZKL_EXCLUSIVE)
-        return fail((int)options->conflict_status,
-                    "an enclosing zklock holds %s shared, which cannot become exclusive; give the "
-                    "outer one -x",
-                    options->path);
-    if (hold->permits != options->permits)
-        return fail(EXIT_CONFIGURATION,
-                    "an enclosing zklock holds %s with other --permits; give both the same",
-                    options->path);
-    if (!hold->tied)
-        return fail(EXIT_SYSTEM,
-                    "too many commands have re-entered %s at once; run fewer, or raise ulimit -n "
-                    "for the enclosing zklock",
-                    options->path);
-    job_pass_on(tie);
-    job_execute(options, hold->token);
 }
 
 int front_run(const struct options *options, const zkl_config *config)
@@ -179,7 +152,7 @@ int front_run(const struct options *options, const zkl_config *config)
     if (enclosing.token == 0)
         return wrap(options, config, false);
     if (options->reenter)
-        return reenter(options, &enclosing, tie);
+        return reentry_run(options, &enclosing, tie);
     close(tie);
     return wrap(options, config, true);
 }

@@ -105,6 +105,12 @@ void job_abandon(struct job *job)
     waitpid(job->command, NULL, 0);
 }
 
+void job_relay(const struct job *job, struct received_signal received)
+{
+    if (!received.reached_command && !job->ended)
+        kill(job->command, received.number);
+}
+
 bool job_tie(struct job *job, int descriptor)
 {
     /* With no events asked for, epoll reports only that the other end is gone. */

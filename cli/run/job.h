@@ -25,6 +25,9 @@ void job_start(struct job *job, int64_t token, int64_t waited);
 /* Ends a process that was prepared and never started. */
 void job_abandon(struct job *job);
 
+/* Passes a signal to the command, unless that has had it or has ended. */
+void job_relay(const struct job *job, struct received_signal received);
+
 /* Takes over `descriptor`, and counts it as a tie until its other end is closed everywhere. If
  * there is no room for it, returns false and leaves it to the caller. */
 bool job_tie(struct job *job, int descriptor);

@@ -34,6 +34,12 @@ void signals_restore(const struct signals *signals)
     sigprocmask(SIG_SETMASK, &signals->caller_mask, NULL);
 }
 
+void signals_die_of_interrupt(const struct signals *signals)
+{
+    signals_restore(signals);
+    raise(SIGINT);
+}
+
 static bool reached_command(const struct signalfd_siginfo *info)
 {
     if (info->ssi_code == SI_QUEUE)

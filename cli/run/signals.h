@@ -21,6 +21,9 @@ struct received_signal {
 bool signals_capture(struct signals *signals);
 void signals_restore(const struct signals *signals);
 
+/* A shell leaves its loop or script on Ctrl-C only if its child dies of the signal. */
+void signals_die_of_interrupt(const struct signals *signals);
+
 /* Gives the next signal that is meant for the command. SIGCHLD only wakes the caller's poll(). */
 bool signals_next(const struct signals *signals, struct received_signal *out);
 

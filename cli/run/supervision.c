@@ -31,11 +31,9 @@ static void relay_signals(struct supervision *supervision)
     struct received_signal received;
 
     while (signals_next(keeper->signals, &received)) {
-        if (received.reached_command)
-            continue;
-        if (!keeper->job.ended)
-            kill(keeper->job.command, received.number);
-        supervision->asked_to_end |= signal_asks_to_end(received.number);
+        job_relay(&keeper->job, received);
+        if (!received.reached_command)
+            supervision->asked_to_end |= signal_asks_to_end(received.number);
     }
 }
 

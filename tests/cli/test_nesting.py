@@ -1,6 +1,7 @@
 """A zklock inside the job of another."""
 
 import os
+import signal
 
 from harness import SERVERS, SOURCE, Case
 
@@ -20,6 +21,7 @@ class Nesting(Case):
         for inner in (
             "zklock --reenter /lock",
             "zklock --reenter -s /lock/",
+            "zklock --reenter -o /lock",
             "zklock /other zklock --reenter /lock zklock --reenter /lock",
             f"{respelled} zklock --reenter {self.chroot}/lock",
         ):
@@ -34,6 +36,7 @@ class Nesting(Case):
 
     def test_shared_never_becomes_exclusive(self):
         self.refused("zklock -s /lock zklock --reenter /lock true", 1, "shared")
+        self.refused("zklock -s /lock zklock --reenter -E 0 /lock echo ran", 0, "shared")
         self.refused("zklock -s /lock zklock /lock true", 1, "enclosing")
 
     def test_the_same_path_elsewhere_is_another_lock(self):
@@ -50,11 +53,25 @@ class Nesting(Case):
         self.shell("zklock --reenter -n /lock true", 1, forged)
 
     def test_a_reentered_command_keeps_the_lock_past_the_outer_one(self):
-        inner = "zklock --reenter /lock hold inner >/dev/null 2>&1 &"
-        self.shell(f"zklock -o /lock -c '{inner} until [ -e inner ]; do sleep 0.05; done'")
-        self.shell("zklock -n /lock true", 1)
-        self.touch("inner.end")
-        self.shell("zklock /lock true")
+        for name, option in ("open", ""), ("closed", "-o"):
+            inner = f"zklock --reenter {option} /lock hold {name} >/dev/null 2>&1 &"
+            self.shell(f"zklock -o /lock -c '{inner} until [ -e {name} ]; do sleep 0.05; done'")
+            self.shell("zklock -n /lock true", 1)
+            self.touch(f"{name}.end")
+            self.shell("zklock /lock true")
+
+    def test_what_a_closed_reentry_leaves_running_does_not_keep_the_lock(self):
+        daemon = "hold daemon >/dev/null 2>&1 & exit 3"
+        self.shell(f"zklock -o /lock zklock --reenter -o /lock -c '{daemon}'", 3)
+        self.await_file("daemon")
+        self.shell("zklock -n /lock true")
+
+    def test_a_closed_reentry_passes_signals_on(self):
+        for number in signal.SIGTERM, signal.SIGINT:
+            wrapper = self.start(f"zklock /lock zklock --reenter -o /lock hold {number}")
+            self.await_file(str(number))
+            wrapper.send_signal(number)
+            self.finish(wrapper, -number if number == signal.SIGINT else 128 + number)
 
     def test_a_crowd_of_reentries_leaves_the_keeper_able_to_stop_them(self):
         reenter = "zklock --reenter /lock hold $i 2>>errors || echo $? >$i"
