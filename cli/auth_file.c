@@ -72,7 +72,11 @@ static bool is_quoted(const char *value)
 
 static bool may_end_in_comment(const char *value)
 {
-    return strstr(value, " #") || strstr(value, "\t#") || strstr(value, " ;");
+    for (const char *blank = value; (blank = strpbrk(blank, " \t")); blank++) {
+        if (blank[1] == '#' || blank[1] == ';')
+            return true;
+    }
+    return false;
 }
 
 static enum field field_named(const char *name)
@@ -106,14 +110,24 @@ static int read_setting(struct auth_file *file, const char *name, const char *va
     return set_field(file, field_named(name), value);
 }
 
-/* USER:PASSWORD, as zkCli's addauth takes it. ZooKeeper accepts any such pair as a new identity,
- * so a line that probably means something else must not pass for one. */
+/* ZooKeeper accepts any pair as a new identity, so a line that probably means something else must
+ * not pass for one. "user" is a likely name, unlike those of the other settings. */
+static bool is_ambiguous_pair(const char *user, const char *password)
+{
+    enum field field = field_named(user);
+    bool is_keyword = (field != USER && field != FIELDS) || strcasecmp(user, "acl") == 0 ||
+                      strcasecmp(user, "digest") == 0;
+
+    return is_keyword || strpbrk(user, " \t\"';") || isspace((unsigned char)*password) ||
+           is_quoted(password);
+}
+
+/* USER:PASSWORD, as zkCli's addauth takes it. */
 static int read_pair(struct auth_file *file, const char *user, const char *password)
 {
-    if (strpbrk(user, " \t\"'") || isspace((unsigned char)*password) ||
-        strcasecmp(user, "digest") == 0 || field_named(user) == PASSWORD)
-        return refuse_line(file, "this is ambiguous; write user=NAME and password=SECRET on two "
-                                 "lines");
+    if (is_ambiguous_pair(user, password))
+        return refuse_line(file, "this is ambiguous; write each setting as NAME=VALUE, such as "
+                                 "user=NAME and password=SECRET on two lines");
     int status = set_field(file, USER, user);
     return status != 0 ? status : set_field(file, PASSWORD, password);
 }
@@ -174,8 +188,10 @@ static char *locate(const struct auth_file *file, enum field field)
 {
     const char *name = file->fields[field];
 
-    if (!name || *name == '/')
-        return name ? formatted("%s", name) : NULL;
+    if (!name)
+        return NULL;
+    if (*name == '/')
+        return formatted("%s", name);
     char *own_path = realpath(file->path, NULL);
     char *located = formatted("%s/%s", own_path ? dirname(own_path) : ".", name);
     free(own_path);
