@@ -38,14 +38,21 @@ static int inspect(const struct options *options, const zkl_config *config)
     return status;
 }
 
+static int describe(enum verb verb)
+{
+    if (verb == VERB_HELP)
+        fputs(usage_help, stdout);
+    else
+        printf("zklock %s\n", zkl_version());
+    return flush_output();
+}
+
 static int act(const struct options *options)
 {
     zkl_config *config;
 
-    if (options->verb == VERB_HELP)
-        return fputs(usage_help, stdout) < 0;
-    if (options->verb == VERB_VERSION)
-        return printf("zklock %s\n", zkl_version()) < 0;
+    if (options->verb == VERB_HELP || options->verb == VERB_VERSION)
+        return describe(options->verb);
 
     reserve_standard_descriptors();
     int status = connection_configure(options, &config);

@@ -88,6 +88,11 @@ int fail_system(const char *action)
     return fail(EXIT_SYSTEM, "cannot %s: %s", action, strerror(errno));
 }
 
+int flush_output(void)
+{
+    return fflush(stdout) != 0 || ferror(stdout) ? fail_system("write the output") : 0;
+}
+
 void *allocated(void *memory)
 {
     if (!memory) {

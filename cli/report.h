@@ -24,6 +24,9 @@ __attribute__((format(printf, 2, 3))) int fail(int status, const char *format, .
 int fail_library(int result);
 int fail_system(const char *action);
 
+/* Returns 0 if all that was printed to stdout has been written, or else reports why not. */
+int flush_output(void);
+
 /* Exits if `memory` is NULL. */
 __attribute__((returns_nonnull)) void *allocated(void *memory);
 

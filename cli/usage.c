@@ -54,7 +54,9 @@ int usage_check_path(const char *path)
         return fail(EXIT_USAGE, "locking a descriptor cannot work, since " NEEDS_A_KEEPER
                                 "; write zklock /PATH COMMAND");
     if (*path != '/')
-        return fail(EXIT_USAGE, "a lock's path starts with a slash; write '/%s' for '%s'", path,
+        return fail(EXIT_USAGE,
+                    "'%s' is not once, status or break, and a lock's path starts with a slash, as "
+                    "/locks/name does; see zklock --help",
                     path);
     return 0;
 }

@@ -167,7 +167,8 @@ The command's, or 128 plus its signal, if it ran under the lock. Otherwise:
 	The command cannot be executed.
 
 *71*
-	The system is out of memory, processes or descriptors.
+	The system is out of memory, processes or descriptors, or the output cannot
+	be written.
 
 *75*
 	ZooKeeper is out of reach, and the command never started.
@@ -179,7 +180,8 @@ The command's, or 128 plus its signal, if it ran under the lock. Otherwise:
 	Authentication failed or permission was refused.
 
 *78*
-	Bad configuration: servers, auth file, dialect, permits, grace or clock.
+	Bad configuration: servers, auth file, dialect, permits, grace or clock; or a
+	path, label or key that is too long.
 
 *124*
 	*--max-hold* was reached.

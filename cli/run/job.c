@@ -42,7 +42,7 @@ void job_execute(const struct options *options, int64_t token)
         say(stdout, "executing %s", program);
     execvp(program, options->command);
 
-    const char *mend = "check its name, its mode and PATH";
+    const char *mend = "check its name, its mode, its #! line and PATH";
     if (strchr(program, ' ') && options->command != options->shell_command)
         mend = "put -c before a command that is one string";
     _exit(

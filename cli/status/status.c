@@ -19,7 +19,7 @@ static int print(const struct options *options, const zkl_listing *listing)
         status_print_table(listing, options, now);
     if (options->watch && options->format != FORMAT_JSON)
         putchar('\n');
-    return fflush(stdout) != 0 || ferror(stdout) ? fail_system("write the listing") : 0;
+    return flush_output();
 }
 
 static bool same_entries(const zkl_listing *one, const zkl_listing *other)

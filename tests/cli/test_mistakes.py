@@ -7,8 +7,8 @@ from harness import SOURCE, Case
 
 MISTAKES = [
     ("", 64, "path is missing"),
-    ("lock true", 64, "'/lock'"),
-    ("stats /lock", 64, "slash"),
+    ("./lock true", 64, "slash"),
+    ("stats /lock", 64, "status"),
     ("/lock", 64, "command is missing"),
     ("/lock --", 64, "command is missing"),
     ("/lock -n true", 64, "put -n before /lock"),
@@ -40,10 +40,13 @@ MISTAKES = [
     ("status /a /b", 64, "one path"),
     ("status --json --prometheus /lock", 64, "one of them"),
     ("status /lock >/dev/full", 71, "No space"),
+    ("--help >/dev/full", 71, "No space"),
+    ("--version >/dev/full", 71, "No space"),
     ("break --force /lock", 64, "--token"),
-    ("--servers host:port /lock true", 78, "host[:port]"),
+    ("--servers host:port /lock true", 78, "ZKLOCK_SERVERS"),
     ("--auth-file missing /lock true", 78, "No such file"),
     ("/lock no-such-command", 69, "PATH"),
+    ("/lock /etc/passwd", 69, "#! line"),
     ("/lock 'echo hello'", 69, "-c"),
 ]
 
