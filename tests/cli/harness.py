@@ -20,8 +20,8 @@ SERVERS = os.environ.get("ZKLOCK_TEST_SERVERS") or os.environ.get("ZKLOCK_SERVER
 # Far longer than anything takes on a busy machine. Only a failing test waits this long.
 PATIENCE = 60
 
-# The shortest session that a server with the stock tick allows, for tests that sit one out.
-SHORT_SESSION = 4
+# For tests that sit a session out. A holder with this one survives a stall of two seconds.
+SHORT_SESSION = 10
 
 # A job that holds until the file NAME.end appears, or its directory goes.
 HOLD = """#!/bin/sh

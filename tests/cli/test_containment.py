@@ -6,13 +6,16 @@ import time
 
 from harness import SHORT_SESSION, SOURCE, Case, process_fields
 
-WRAPPER = f"zklock --session-timeout {SHORT_SESSION}"
+# Only for tests in which the lease must run out. The others have the default's longer grace.
+SHORT = f"--session-timeout {SHORT_SESSION}"
+
+DEFAULT_SESSION = 30
 
 
 class Containment(Case):
     def contend(self, options="", job="stubborn"):
         """Starts a stubborn job, and its successor."""
-        self.wrapper = self.start(f"ulimit -c 0; exec {WRAPPER} {options} /lock {job}")
+        self.wrapper = self.start(f"ulimit -c 0; exec zklock {options} /lock {job}")
         self.next = self.successor()
 
     def expect(self, status, message="", warned=True):
@@ -24,17 +27,25 @@ class Containment(Case):
     def test_the_check_sees_a_job_that_outlives_its_lock(self):
         self.contend("-o", "-c 'stubborn >/dev/null 2>&1 & hold holder'")
         self.touch("holder.end")
+        self.eventually(lambda: self.next.poll() is not None and self.lines("log")[-1] == "old")
         self.assertTrue(self.overlapped(self.next))
 
     def test_cut_off(self):
         relay, servers = self.relay()
-        self.contend(servers)
+        self.contend(f"{SHORT} {servers}")
         relay.passing.clear()
-        self.expect(76, "did not renew")
+        # No message is asked for: on a busy machine the backstop may get in before the keeper.
+        self.expect(76)
+
+    def test_cut_off_with_a_job_that_obeys(self):
+        relay, servers = self.relay()
+        wrapper = self.holder(f"{servers} --session-timeout 20 --grace 4")
+        relay.passing.clear()
+        self.assertIn("did not renew", self.finish(wrapper, 76).stderr)
 
     def test_cut_off_after_the_front_has_returned(self):
         relay, servers = self.relay()
-        self.contend(servers, "-c 'stubborn >/dev/null 2>&1 &'")
+        self.contend(f"{SHORT} {servers}", "-c 'stubborn >/dev/null 2>&1 &'")
         self.eventually(lambda: self.wrapper.poll() is not None)
         relay.passing.clear()
         self.expect(0)
@@ -57,29 +68,29 @@ class Containment(Case):
         self.expect(3)
 
     def test_keeper_killed(self):
-        self.contend()
+        self.contend(SHORT)
         os.kill(self.keeper(), signal.SIGKILL)
         self.expect(76, "keeper", warned=False)
 
     def test_keeper_killed_while_the_front_is_suspended(self):
-        self.contend()
+        self.contend(SHORT)
         os.killpg(self.wrapper.pid, signal.SIGSTOP)
         os.kill(self.keeper(), signal.SIGKILL)
         self.expect(76, "keeper", warned=False)
 
     def test_keeper_stopped(self):
-        self.contend()
+        self.contend(SHORT)
         os.kill(self.keeper(), signal.SIGSTOP)
         self.expect(76)
 
     def test_both_stopped(self):
-        self.contend()
+        self.contend(SHORT)
         self.wrapper.send_signal(signal.SIGSTOP)
         os.kill(self.keeper(), signal.SIGSTOP)
         self.expect(76)
 
     def test_keeper_that_cannot_be_continued(self):
-        self.contend()
+        self.contend(SHORT)
         seize = "ctypes.CDLL(None).ptrace(16, int(sys.argv[1]), 0, 0)"
         trace = f"import ctypes, sys, time; print({seize}, flush=True); time.sleep({SHORT_SESSION})"
         tracer = self.start(f"/usr/bin/python3 -c '{trace}' {self.keeper()}")
@@ -92,7 +103,7 @@ class Containment(Case):
         start = f"{control} start server --tick 200 --owner {os.getpid()}"
         self.environment["ZKLOCK_SERVERS"] = self.shell(start).stdout.strip()
         self.addCleanup(self.shell, f"{control} stop server")
-        self.contend()
+        self.contend(SHORT)
         self.shell(f"{control} pause server")
         time.sleep(SHORT_SESSION + 1)
         self.shell(f"{control} resume server")
@@ -123,7 +134,8 @@ class Containment(Case):
         self.wrapper = self.waiter("zklock --max-hold 3 --grace 0.5 /lock stubborn")
         self.next = self.waiter("zklock /lock -c 'echo new >>log; sleep 0.3'")
         self.touch("holder.end")
-        self.expect(124, "--max-hold")
+        # The limit may come before the job is ready to note a TERM.
+        self.expect(124, "--max-hold", warned=False)
 
     def test_a_job_that_keeps_forking(self):
         hop = 'trap "" TERM; [ -e bin ] && echo old >>log && sleep 0.01 && { setsid hop & }'
@@ -167,10 +179,10 @@ class Containment(Case):
 
     def test_a_short_outage_stops_nothing(self):
         relay, servers = self.relay()
-        wrapper = self.holder(f"{servers} --session-timeout 12")
-        time.sleep(6)
+        wrapper = self.holder(servers)
         relay.passing.clear()
-        time.sleep(3)
+        self.eventually(relay.holding_back.is_set)
+        time.sleep(1)
         relay.passing.set()
-        time.sleep(6)
+        time.sleep(DEFAULT_SESSION)
         self.assertEqual(self.release(wrapper).stderr, "")

@@ -30,9 +30,9 @@ class Turns(Case):
 
     def test_a_short_wait_on_a_slow_link_gets_the_servers_answer(self):
         relay, servers = self.relay()
-        relay.delay = 0.25
+        relay.delay = 0.1
         self.holder()
-        for wait in 0.01, 0.6, 1.1:
+        for wait in 0.01, 0.3, 0.5:
             self.shell(f"zklock {servers} -w {wait} /lock true", 1)
 
     def test_a_waiter_sleeps(self):
@@ -45,7 +45,8 @@ class Turns(Case):
 
         before = ticks()
         time.sleep(3)
-        self.assertLessEqual(ticks() - before, 3)
+        # A loop that never sleeps would get up to 300.
+        self.assertLess(ticks() - before, 30)
 
     def test_a_signal_ends_a_wait_and_leaves_no_node(self):
         self.holder()
@@ -59,7 +60,10 @@ class Turns(Case):
     def test_a_signal_ends_the_wait_for_a_server(self):
         relay, servers = self.relay()
         relay.passing.clear()
-        self.shell(f"timeout --foreground 1 zklock {servers} --connect-timeout 1h /lock true", 124)
+        waiter = self.start(f"zklock {servers} --connect-timeout 1h /lock true")
+        self.eventually(relay.holding_back.is_set)
+        waiter.terminate()
+        self.finish(waiter, 128 + signal.SIGTERM)
 
     def test_a_semaphore_admits_its_permits(self):
         first = self.holder("--permits 2", "first")

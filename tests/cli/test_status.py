@@ -85,9 +85,7 @@ class Status(Case):
 
     def test_watch_prints_each_change_and_outlasts_an_outage(self):
         relay, servers = self.relay()
-        self.start(
-            f"zklock status {servers} --connect-timeout 3 --watch --json /lock >seen 2>errors"
-        )
+        self.start(f"zklock status {servers} --watch --json /lock >seen 2>errors")
 
         def seen():
             return [len(json.loads(line)) for line in self.read("seen").split("\n")[:-1]]

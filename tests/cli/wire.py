@@ -95,6 +95,7 @@ class Relay:
         self.address = f"127.0.0.1:{self.listener.getsockname()[1]}"
         self.passing = threading.Event()
         self.passing.set()
+        self.holding_back = threading.Event()
         self.delay = 0
         threading.Thread(target=self.accept, daemon=True).start()
 
@@ -109,6 +110,8 @@ class Relay:
             while True:
                 source = select.select([client, server], [], [])[0][0]
                 data = source.recv(65536)
+                if not self.passing.is_set():
+                    self.holding_back.set()
                 self.passing.wait()
                 time.sleep(self.delay)
                 if not data:
