@@ -33,7 +33,8 @@ int connection_open(const struct options *options, const zkl_config *config, zkl
     int result = zkl_client_open(options->servers, config, out);
 
     if (result == ZKL_EINVAL)
-        return fail(EXIT_CONFIGURATION, "%s; check --servers or ZKLOCK_SERVERS", zkl_error_detail());
+        return fail(EXIT_CONFIGURATION, "%s; check --servers or ZKLOCK_SERVERS",
+                    zkl_error_detail());
     return result == ZKL_OK ? 0 : fail_library(result);
 }
 

@@ -10,8 +10,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* A shorter -w than this is about the lock, and is no verdict on whether ZooKeeper can be reached.
- */
+/* A shorter -w than this is about the lock, and no verdict on whether ZooKeeper can be reached. */
 enum { SHORTEST_PATIENCE = 2000 };
 
 /* How soon a signal is noticed during a call that blocks. */
@@ -76,19 +75,17 @@ static bool await_session(struct keeper *keeper)
 {
     const struct options *options = keeper->options;
     int64_t patience = options->connect_timeout;
-    int result;
 
     if (options->wait > 0)
         patience = earlier(patience, later(options->wait, SHORTEST_PATIENCE));
     int64_t deadline = boot_time() + patience;
-    while ((result = zkl_client_wait(keeper->client, earlier(SLICE, patience))) ==
-               ZKL_EUNAVAILABLE &&
-           boot_time() < deadline) {
+    do {
+        int result = zkl_client_wait(keeper->client, earlier(SLICE, patience));
+        if (result != ZKL_EUNAVAILABLE || boot_time() >= deadline)
+            return succeeded(keeper, result);
         keeper_wait(keeper, 0);
-        if (!still_wanted(keeper))
-            return false;
-    }
-    return succeeded(keeper, result);
+    } while (still_wanted(keeper));
+    return false;
 }
 
 static void report_busy(const struct keeper *keeper)

@@ -120,9 +120,9 @@ static void record_run(struct keeper *keeper, bool succeeded)
 /* The end of the session removes the node, which saves the commit of a release. */
 static void let_go(struct keeper *keeper)
 {
+    /* The close fails a pending acquire, which must not change the verdict. */
     keeper->answered = true;
-    if (keeper->client)
-        zkl_client_close(keeper->client);
+    zkl_client_close(keeper->client);
     if (keeper->hold)
         zkl_release(keeper->hold);
     zkl_lock_free(keeper->lock);
