@@ -1,15 +1,15 @@
 """The job is dead before its successor starts."""
 
+import fcntl
 import os
 import signal
 import time
+from pathlib import Path
 
 from harness import SHORT_SESSION, SOURCE, Case, process_fields
 
 # Only for tests in which the lease must run out. The others have the default's longer grace.
 SHORT = f"--session-timeout {SHORT_SESSION}"
-
-DEFAULT_SESSION = 30
 
 
 class Containment(Case):
@@ -153,6 +153,37 @@ class Containment(Case):
         time.sleep(0.3)
         self.assertEqual(self.read("log"), log)
 
+    def test_a_loss_during_the_grace_replaces_the_status(self):
+        wrapper = self.start("zklock --grace 7.5 /lock stubborn")
+        self.await_file("log")
+        session, node = self.session(), self.status()[0]["node"]
+        wrapper.terminate()
+        self.eventually(lambda: "term" in self.lines("log"))
+        session.delete(f"{self.chroot}/lock/{node}")
+        self.assertIn("deleted", self.finish(wrapper, 76).stderr)
+
+    def test_a_grant_that_is_seen_too_late_starts_nothing(self):
+        relay, servers = self.relay()
+        first = self.holder()
+        reading, writing = os.pipe()
+        with open(reading, "rb", buffering=0) as errors:
+            # The keeper blocks on this full pipe when it says whom it waits for.
+            os.write(writing, bytes(fcntl.fcntl(writing, fcntl.F_GETPIPE_SZ)))
+            late = self.start(f"zklock --verbose {SHORT} {servers} /lock touch ran", stderr=writing)
+            os.close(writing)
+            self.eventually(lambda: len(self.status()) == 2)
+            sleeping_in = Path(f"/proc/{self.status()[1]['pid']}/wchan")
+            self.require("sleep 1 & sleep 0.5; grep -q sleep /proc/$!/wchan", "no wchan in /proc")
+            self.eventually(lambda: "pipe" in sleeping_in.read_text())
+            self.release(first)
+            self.eventually(lambda: self.status()[0]["since_ms"] > self.status()[0]["queued_ms"])
+            relay.passing.clear()
+            self.shell("zklock /lock true")
+            relay.passing.set()
+            errors.read(fcntl.fcntl(reading, fcntl.F_GETPIPE_SZ))
+            self.finish(late, 75)
+        self.shell("test ! -e ran")
+
     def test_both_killed_ends_the_command(self):
         wrapper = self.start("zklock /lock -c 'echo $$ >command; exec hold holder'")
         command = self.await_file("command")
@@ -179,10 +210,11 @@ class Containment(Case):
 
     def test_a_short_outage_stops_nothing(self):
         relay, servers = self.relay()
-        wrapper = self.holder(servers)
+        session = 24
+        wrapper = self.holder(f"{servers} --session-timeout {session}")
         relay.passing.clear()
         self.eventually(relay.holding_back.is_set)
-        time.sleep(1)
+        time.sleep(session / 12)
         relay.passing.set()
-        time.sleep(DEFAULT_SESSION)
+        time.sleep(session)
         self.assertEqual(self.release(wrapper).stderr, "")

@@ -1,5 +1,6 @@
 """Every mistake gets one line that names the cause and the mend, and its exit status."""
 
+import os
 import re
 import socket
 
@@ -20,6 +21,9 @@ MISTAKES = [
     ("-u /lock true", 64, "session alive"),
     ("-n 9", 64, "session alive"),
     ("-E 600 /lock true", 64, "0 to 255"),
+    ("-E 1x /lock true", 64, "whole number"),
+    ("-E '' /lock true", 64, "whole number"),
+    ("break --token 99999999999999999999 /lock", 64, "whole number"),
     ("-q /lock true", 64, "no option -q"),
     ("--close=yes /lock true", 64, "takes no value"),
     ("--wait", 64, "needs a value"),
@@ -44,6 +48,10 @@ MISTAKES = [
     ("--version >/dev/full", 71, "No space"),
     ("break --force /lock", 64, "--token"),
     ("--servers host:port /lock true", 78, "ZKLOCK_SERVERS"),
+    ("status --servers host:port /lock", 78, "ZKLOCK_SERVERS"),
+    ("/lock zklock --servers host:port /lock true", 78, "ZKLOCK_SERVERS"),
+    ("--label $(printf %05000d) /lock true", 78, "4096"),
+    ("--auth-file . /lock true", 78, "directory"),
     ("--auth-file missing /lock true", 78, "No such file"),
     ("/lock no-such-command", 69, "PATH"),
     ("/lock /etc/passwd", 69, "#! line"),
@@ -61,7 +69,7 @@ class Mistakes(Case):
     def test_durations(self):
         for text in "6", "0.5", ".5", "500ms", "10 s", " 5m\r", "5min", "1h30m", "1d", "1e1":
             self.shell(f"zklock -w 1m --max-hold 1m -w '{text}' --help")
-        for text in "", "soon", "-1", "1,5", "5x", "1h30", "inf", "nan", "0x10", "1e99", "5M":
+        for text in "", ".", "soon", "-1", "1,5", "5x", "1h30", "inf", "nan", "0x10", "1e99", "5M":
             self.refused(f"zklock -w '{text}' /lock true", 64, "--wait", "500ms")
         for text, shown in (
             ("90", "1m30s"),
@@ -95,6 +103,31 @@ class Mistakes(Case):
     def test_a_secret_in_an_argument_is_not_repeated(self):
         for arguments in "--password=hunter2 /lock true", "/lock --password=hunter2 true":
             self.assertNotIn("hunter2", self.refused(f"zklock {arguments}", 64, "--password"))
+
+
+class UnfitHost(Case):
+    """What zklock could not stop, it does not start."""
+
+    def setUp(self):
+        super().setUp()
+        # The leak check at exit needs descriptors and /proc too.
+        self.environment["ASAN_OPTIONS"] = os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=0"
+
+    def test_too_few_descriptors(self):
+        for script in (
+            "ulimit -n 7; zklock /lock echo ran",
+            "ulimit -n 32; zklock /lock echo ran",
+            "zklock /lock -c 'ulimit -n 32; zklock --reenter -o /lock echo ran'",
+        ):
+            self.refused(script, 71, "Too many open files")
+
+    def test_no_timers(self):
+        self.refused("ulimit -i 0; zklock /lock echo ran", 71, "timer")
+
+    def test_the_proc_of_another_namespace(self):
+        unshare = "unshare --map-current-user --pid --fork"
+        self.require(f"{unshare} true", "PID namespaces are not allowed")
+        self.refused(f"{unshare} zklock /lock echo ran", 78, "/proc")
 
 
 class AuthFile(Case):
@@ -154,16 +187,18 @@ class AuthFile(Case):
             (b"user=ops\npassword=hunter2\t; rotated\n", "may end in a comment"),
             (b"ops:hunter2\nacl=hunter2\n", "ACL"),
             (b"tls-key-password=hunter2\n", "tls-ca"),
+            (b"tls-ca=/hunter2\ntls-certificate=hunter2\n", "needs its key"),
+            (b"#" * 20000, "short text"),
             ("ops:hunter2\n".encode("utf-16"), "UTF-8"),
         ):
             line = self.refused(f"{self.with_file(content)} /lock true", 78, part)
             self.assertNotIn("hunter2", line)
 
-    def test_tls_never_falls_back_to_a_plain_connection(self):
-        zklock = self.with_file(b"tls-ca=ca\ntls-certificate=cert\ntls-key=key\n")
-        result = self.shell(f"{zklock} --connect-timeout 1 /lock echo ran", None)
-        self.assertIn(result.returncode, (77, 78), result.stderr)
-        self.assertEqual(result.stdout, "")
+    def test_tls_and_sasl_never_fall_back_to_a_plain_connection(self):
+        for content in b"tls-ca=ca\ntls-certificate=cert\ntls-key=key\n", b"ops:a\nsasl=UNHEARD-OF":
+            result = self.shell(f"{self.with_file(content)} /lock echo ran", None)
+            self.assertIn(result.returncode, (77, 78), result.stderr)
+            self.assertEqual(result.stdout, "")
 
 
 class Help(Case):

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import socket
 
 from harness import SERVERS, SOURCE, Case
 
@@ -46,6 +47,20 @@ class Nesting(Case):
         for servers in other + self.chroot, f"{SERVERS}{self.chroot}/elsewhere":
             inner = f"zklock --servers {servers}"
             self.shell(f"zklock /lock {inner} --reenter /lock {inner} -n -E 9 /lock true", 9)
+
+    def test_an_enclosing_keeper_that_does_not_answer(self):
+        inner = "zklock --reenter --connect-timeout 0.2 /lock echo ran"
+        job = f"kill -STOP $PPID; {inner}; status=$?; kill -CONT $PPID; exit $status"
+        self.refused(f"zklock /lock -c '{job}'", 76, "does not answer")
+
+    def test_a_socket_that_only_has_an_ancestors_name_is_ignored(self):
+        caller = self.start("hold caller; zklock --reenter /lock true; exit")
+        with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as impostor:
+            impostor.bind(f"\0zklock/1/{os.stat('/proc/self/ns/pid').st_ino}/{caller.pid}")
+            impostor.listen()
+            self.release(caller, "caller")
+            impostor.setblocking(False)
+            impostor.accept()[0].close()
 
     def test_the_environment_grants_nothing(self):
         self.holder()

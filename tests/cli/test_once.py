@@ -46,6 +46,11 @@ class Once(Case):
         self.shell(f"zklock once --key a {JOB}")
         self.assertEqual(self.runs(), 0)
 
+    def test_an_outcome_that_cannot_be_recorded_is_reported(self):
+        wrapper = self.holder("once --every 1h", path="/job")
+        self.session().delete(f"{self.chroot}/job/once/period")
+        self.assertIn("not recorded", self.release(wrapper).stderr)
+
     def test_retries_are_counted_and_end_with_a_success(self):
         for status in 3, 3, 3, 0:
             self.shell("zklock once --retry 2 --key a /job -c 'exit 3'", status)

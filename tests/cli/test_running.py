@@ -1,5 +1,6 @@
 """Taking the lock, and what the command inherits."""
 
+import os
 import signal
 import time
 
@@ -56,6 +57,17 @@ class Turns(Case):
             self.finish(waiter, status)
             self.eventually(lambda: len(self.status()) == 1)
         self.shell("test ! -e ran")
+
+    def test_a_command_that_is_killed_before_its_turn_gives_the_lock_back(self):
+        holder = self.holder()
+        waiter = self.waiter("zklock /lock touch ran")
+        command = int(self.shell(f"pgrep --parent {self.status()[1]['pid']}").stdout)
+        os.kill(command, signal.SIGKILL)
+        self.eventually(lambda: not process_fields(command))
+        self.release(holder)
+        self.finish(waiter, 128 + signal.SIGKILL)
+        self.shell("test ! -e ran")
+        self.assert_no_node()
 
     def test_a_signal_ends_the_wait_for_a_server(self):
         relay, servers = self.relay()

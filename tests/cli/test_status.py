@@ -8,7 +8,7 @@ import wire
 from harness import Case
 
 PEER = "_c_11111111-2222-4333-8444-555555555555-lock-"
-HOSTILE = 'a"b\\ \x1b[2J\x07\r\n\0\x9b\u202e é'.encode() + b"\xff"
+HOSTILE = 'a"b\\ \x1b[2J\x07\r\n\0\x9b\u202e\u2066 é'.encode() + b"\xff\xed\xa0\x80"
 
 
 class Status(Case):
@@ -55,7 +55,9 @@ class Status(Case):
         session.create(f'{self.chroot}/a"b\\c/{PEER}', HOSTILE)
         session.create(f"{self.chroot}/d/{PEER}", b"host=\x1b]0;x\x07\nlabel=\x1b[2J\npid=x")
         table = self.shell("zklock status -r /").stdout
-        self.assertIn(r'a"b\ \x1b[2J\x07\x0d\x0a\x00\xc2\x9b\xe2\x80\xae é\xff', table)
+        self.assertIn(
+            r'a"b\ \x1b[2J\x07\x0d\x0a\x00\xc2\x9b\xe2\x80\xae\xe2\x81\xa6 é\xff\xed', table
+        )
         self.assertTrue(table.replace("\n", "").isprintable())
         self.assertEqual(table.count("\n"), 3)
         self.assertEqual(self.status("-r /")[0]["data"], HOSTILE.decode(errors="replace"))
@@ -85,19 +87,37 @@ class Status(Case):
 
     def test_watch_prints_each_change_and_outlasts_an_outage(self):
         relay, servers = self.relay()
-        self.start(f"zklock status {servers} --watch --json /lock >seen 2>errors")
+        watcher = self.start(f"zklock status {servers} --watch --json /lock >seen 2>errors")
 
         def seen():
             return [len(json.loads(line)) for line in self.read("seen").split("\n")[:-1]]
 
         self.eventually(lambda: seen() == [0])
-        holder = self.holder()
-        self.eventually(lambda: seen()[-1] == 1)
+        session = self.session()
+        session.create(f"{self.chroot}/lock/{PEER}")
+        self.eventually(lambda: seen() == [0, 1])
+        self.shell("zklock break -w 0 /lock", 1)
+        self.eventually(lambda: seen() == [0, 1, 1])
+        time.sleep(2.5)
+        self.assertEqual(seen(), [0, 1, 1])
+
         relay.passing.clear()
         self.assertIn("still trying", self.await_file("errors"))
-        self.release(holder)
+        session.delete(f"{self.chroot}/lock/{self.status()[0]['node']}")
         relay.passing.set()
         self.eventually(lambda: seen()[-1] == 0)
+
+        self.start("zklock --auth-file <(echo ops:secret) /lock hold closed")
+        self.finish(watcher, 77)
+
+    def test_watch_ends_when_nobody_reads_it(self):
+        reader = '{ read -r line; read -r gap; exec <&-; echo "$line[$gap]" >seen; }'
+        watcher = self.start(
+            f"trap '' PIPE; set -o pipefail; zklock status --watch /lock | {reader}"
+        )
+        self.assertEqual(self.await_file("seen"), "zklock: nobody holds or waits for /lock[]")
+        self.holder()
+        self.assertIn("Broken pipe", self.finish(watcher, 71).stderr)
 
     def test_two_thousand_locks(self):
         session = self.session()
@@ -130,6 +150,14 @@ class Break(Case):
         self.refused(f"zklock break --token {token} /lock", 1, "no holder")
         self.refused(f"zklock break --token {token} --force /lock", 1, "no holder")
         self.release(first, "first")
+
+    def test_an_outage_is_not_taken_for_letting_go(self):
+        relay, servers = self.relay()
+        self.session().create(f"{self.chroot}/lock/{PEER}")
+        breaker = self.start(f"zklock break {servers} -w 1h /lock")
+        self.eventually(lambda: self.status()[0]["revoked"])
+        relay.passing.clear()
+        self.assertEqual(self.finish(breaker, 75).stdout, "")
 
     def test_only_force_deletes_a_node(self):
         session = self.session()
