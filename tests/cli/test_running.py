@@ -31,9 +31,9 @@ class Turns(Case):
 
     def test_a_short_wait_on_a_slow_link_gets_the_servers_answer(self):
         relay, servers = self.relay()
-        relay.delay = 0.1
+        relay.delay = 0.25
         self.holder()
-        for wait in 0.01, 0.3, 0.5:
+        for wait in 0.01, 0.4:
             self.shell(f"zklock {servers} -w {wait} /lock true", 1)
 
     def test_a_waiter_sleeps(self):

@@ -96,7 +96,7 @@ class Relay:
         self.passing = threading.Event()
         self.passing.set()
         self.holding_back = threading.Event()
-        self.delay = 0
+        self.delay = 0  # each way, after the handshake
         threading.Thread(target=self.accept, daemon=True).start()
 
     def accept(self):
@@ -107,13 +107,15 @@ class Relay:
 
     def relay(self, client):
         with contextlib.suppress(OSError), client, socket.create_connection(self.server) as server:
+            greeted = False
             while True:
                 source = select.select([client, server], [], [])[0][0]
                 data = source.recv(65536)
                 if not self.passing.is_set():
                     self.holding_back.set()
                 self.passing.wait()
-                time.sleep(self.delay)
+                time.sleep(self.delay if greeted else 0)
+                greeted |= source is server
                 if not data:
                     return
                 (server if source is client else client).sendall(data)
