@@ -79,6 +79,17 @@ static bool may_end_in_comment(const char *value)
     return false;
 }
 
+/* It comes with text that is pasted from a web page, and looks like the space that we drop. */
+static bool has_no_break_space_at_edge(const char *value)
+{
+    static const char space[] = "\xc2\xa0";
+    size_t size = strlen(space);
+    size_t length = strlen(value);
+
+    return length >= size &&
+           (memcmp(value, space, size) == 0 || memcmp(value + length - size, space, size) == 0);
+}
+
 static enum field field_named(const char *name)
 {
     enum field field = USER;
@@ -149,6 +160,8 @@ static int read_line(struct auth_file *file, char *line)
     } else if (may_end_in_comment(value)) {
         return refuse_line(file, "this may end in a comment; give a comment its own line, or write "
                                  "NAME=\"VALUE\"");
+    } else if (has_no_break_space_at_edge(value)) {
+        return refuse_line(file, "there is a no-break space beside the value; type the line again");
     }
     return pair ? read_pair(file, line, value) : read_setting(file, trim(line), value);
 }

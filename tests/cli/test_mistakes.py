@@ -181,6 +181,8 @@ class AuthFile(Case):
             (b"user: ops\npassword: hunter2\n", "ambiguous"),
             (b"digest:ops:hunter2\n", "ambiguous"),
             (b'ops:"hunter2"\n', "ambiguous"),
+            (b"user =\xc2\xa0ops\npassword=hunter2\n", "line 1: there is a no-break space"),
+            (b"ops:hunter2\xc2\xa0\n", "no-break space"),
             (b";ops:hunter2\n", "ambiguous"),
             (b"tls-ca:hunter2.pem\n", "ambiguous"),
             (b"acl:world:hunter2:r\n", "ambiguous"),
