@@ -51,6 +51,7 @@ run_tests() {
     "$root/scripts/with-zookeeper" --tick 100 \
         make -C "$directory" --silent -j "$((2 * $(nproc)))" check "$@" || status=$?
     show_results "$directory"
+    name_failures "$directory"
     return "$status"
 }
 
@@ -66,4 +67,13 @@ show_results() {
             grep -v '^ok ' "$log" | tail --lines 200
         fi
     done < <(find "$1" -name '*.trs' | sort)
+}
+
+# Names what failed in the build directory $1. It comes last, since long output may lose its start.
+name_failures() {
+    local result
+    while read -r result; do
+        echo "FAILED: ${result%.trs}.log"
+        grep -A 1 --no-group-separator '^FAIL ' "${result%.trs}.log" | sed -n 1,40p || true
+    done < <(grep -rlE --include '*.trs' '^:global-test-result: (FAIL|ERROR)' "$1" | sort)
 }

@@ -24,6 +24,9 @@ enum {
     DEFAULT_SECONDS = 300
 };
 
+/* Present only under a sanitizer. */
+__attribute__((weak)) void __sanitizer_set_report_path(const char *path);
+
 struct job {
     const struct test *test;
     const struct kind *kind;
@@ -125,6 +128,8 @@ static bool work(const struct job *job)
 
     if (capture < 0 || dup2(capture, STDOUT_FILENO) < 0 || dup2(capture, STDERR_FILENO) < 0)
         err(EXIT_FAILURE, "cannot capture the output");
+    if (__sanitizer_set_report_path)
+        __sanitizer_set_report_path("stderr"); /* so that a report comes with its test's name */
     current = job;
     started_ms = now_ms();
     runner = make_runner(job);
