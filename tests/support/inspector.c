@@ -2,6 +2,7 @@
 
 #include "fixture.h"
 
+#include <semaphore.h>
 #include <string.h>
 #include <utlist.h>
 
@@ -24,11 +25,12 @@ static void ignore_log(const char *message)
     (void)message;
 }
 
-static void ignore_sync(int result, const char *path, const void *arg)
+static void on_sync(int result, const char *path, const void *semaphore)
 {
     (void)result;
     (void)path;
-    (void)arg;
+    if (semaphore)
+        sem_post((sem_t *)semaphore);
 }
 
 /* The state of a handle is not safe to read from here, so ask it something. */
@@ -45,6 +47,19 @@ static zhandle_t *open_handle(const clientid_t *session)
     return opened;
 }
 
+/* zookeeper_close() leaks the callbacks that a slow thread has yet to run, so wait for a last one.
+ */
+static void close_handle(zhandle_t *opened)
+{
+    sem_t drained;
+
+    sem_init(&drained, false, 0);
+    if (zoo_async(opened, "/", on_sync, &drained) == ZOK)
+        sem_wait(&drained);
+    zookeeper_close(opened);
+    sem_destroy(&drained);
+}
+
 static zhandle_t *handle(void)
 {
     static const char identity[] = USER ":" PASSWORD;
@@ -59,7 +74,7 @@ static zhandle_t *handle(void)
 /* Its server may lag behind the one that the library uses. Later reads wait for the sync. */
 static zhandle_t *synced(void)
 {
-    ck_assert_int_eq(zoo_async(handle(), "/", ignore_sync, NULL), ZOK);
+    ck_assert_int_eq(zoo_async(handle(), "/", on_sync, NULL), ZOK);
     return inspector;
 }
 
@@ -181,12 +196,15 @@ const char *node_acl(const char *path)
 void make_path(const char *path)
 {
     int parent_length = (int)(strrchr(path, '/') - path);
+    int result;
 
-    if (parent_length > 0)
-        make_path(text("%.*s", parent_length, path));
-    expect_zookeeper(
-        zoo_create(handle(), path, "", 0, &ZOO_OPEN_ACL_UNSAFE, ZOO_PERSISTENT, NULL, 0),
-        ZNODEEXISTS, path);
+    /* A parent that was there may be an empty container, which the server reaps at any moment. */
+    do {
+        if (parent_length > 0)
+            make_path(text("%.*s", parent_length, path));
+        result = zoo_create(handle(), path, "", 0, &ZOO_OPEN_ACL_UNSAFE, ZOO_PERSISTENT, NULL, 0);
+    } while (result == ZNONODE);
+    expect_zookeeper(result, ZNODEEXISTS, path);
 }
 
 const char *make_contender(const char *prefix, const char *data)
@@ -226,11 +244,17 @@ void delete_node(const char *path)
     expect_zookeeper(zoo_delete(handle(), path, -1), ZNONODE, path);
 }
 
+/* A create that was on its way may have added a child since the walk passed. */
 static void delete_visited(const char *path, const struct Stat *stat, void *arg)
 {
+    int result = zoo_delete(handle(), path, -1);
+
     (void)stat;
     (void)arg;
-    delete_node(path);
+    if (result == ZNOTEMPTY)
+        delete_tree(path);
+    else
+        expect_zookeeper(result, ZNONODE, path);
 }
 
 void delete_tree(const char *path)
@@ -258,12 +282,13 @@ void end_session(int64_t id, const char password[16])
     clientid_t session = {.client_id = id};
 
     memcpy(session.passwd, password, sizeof session.passwd);
-    zookeeper_close(open_handle(&session));
+    close_handle(open_handle(&session));
+    node_exists("/"); /* the close does not wait for a slow server, but this does */
 }
 
 void inspector_finish(void)
 {
     delete_tree(root_path());
-    zookeeper_close(inspector);
+    close_handle(inspector);
     inspector = NULL;
 }
