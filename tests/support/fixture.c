@@ -151,6 +151,14 @@ zkl_client *new_client(void)
     return connect_client(servers(), new_config(LONG_SESSION_MS));
 }
 
+zkl_client *hasty_client(const char *connect_string)
+{
+    zkl_config *config = new_config(LONG_SESSION_MS);
+
+    OK(zkl_config_set_connect_timeout(config, SHORT_TIMEOUT_MS));
+    return open_client(connect_string, config);
+}
+
 static void free_lock(void *lock)
 {
     zkl_lock_free(lock);

@@ -7,11 +7,17 @@
 /* The shortest session that a server with the stock tick allows, for tests that sit one out. */
 #define SHORT_SESSION_MS 4000
 
+/* For a hold that must outlast its first lease, even if the machine stalls for a few seconds. */
+#define MEDIUM_SESSION_MS 8000
+
 /* The library's default: no test runs into it by accident. */
 #define LONG_SESSION_MS 30000
 
 /* A connect timeout for tests that sit one out. */
 #define SHORT_TIMEOUT_MS 1000
+
+/* For an acquire that must find its place in the queue before it times out. */
+#define TIMED_WAIT_MS 5000
 
 void fixture_set_up(void);
 
@@ -43,6 +49,9 @@ zkl_client *connect_client(const char *connect_string, zkl_config *config);
 
 /* Connected straight to the servers, with a long session. */
 zkl_client *new_client(void);
+
+/* Not yet connected, with a connect timeout of SHORT_TIMEOUT_MS. */
+zkl_client *hasty_client(const char *connect_string);
 
 /* Frees `lock` by undo() or when the test is over. */
 zkl_lock *own_lock(zkl_lock *lock);

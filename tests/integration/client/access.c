@@ -115,8 +115,8 @@ TEST(losing_the_right_to_delete_ends_holds_and_waits)
 {
     make_path(main_path());
 
-    zkl_client *clients[] = {connect_client(servers(), new_config(2L * SHORT_SESSION_MS)),
-                             connect_client(servers(), new_config(2L * SHORT_SESSION_MS))};
+    zkl_client *clients[] = {connect_client(servers(), new_config(MEDIUM_SESSION_MS)),
+                             connect_client(servers(), new_config(MEDIUM_SESSION_MS))};
     struct actor *first = holder(kind, clients[0]);
     struct actor *second = waiter(kind, clients[1]);
 

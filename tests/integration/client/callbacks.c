@@ -96,11 +96,11 @@ static void dwell(zkl_hold *hold, int result, void *arg)
 
 TEST(a_slow_callback_delays_nothing_but_callbacks)
 {
-    struct scene *scene = new_scene(kind, SHORT_SESSION_MS, false);
+    struct scene *scene = new_scene(kind, MEDIUM_SESSION_MS, false);
     zkl_hold *hold = begin(scene, dwell);
 
     AWAIT(scene->running);
-    sleep_ms(SHORT_SESSION_MS + A_WHILE_MS);
+    sleep_ms(MEDIUM_SESSION_MS + A_WHILE_MS);
     OK(zkl_check(hold));
     OK(cycle(new_lock_at(kind, scene->client, text("%s/other", root_path())), kind->mode, 0));
     OK(zkl_release(hold));

@@ -128,19 +128,23 @@ TEST(a_bad_connect_string_is_refused_with_its_cause)
     }
 }
 
-TEST(waiting_in_vain_names_the_server)
+/* On a busy machine a wait may be over before the client has tried anything. */
+static bool waits_in_vain_for(zkl_client *client, const char *server)
 {
-    const char *dead = dead_address();
-    zkl_config *config = new_config(LONG_SESSION_MS);
-
-    OK(zkl_config_set_connect_timeout(config, SHORT_TIMEOUT_MS));
-
-    zkl_client *client = open_client(dead, config);
     int64_t began = now_ms();
 
     EXPECT(zkl_client_wait(client, 0), ZKL_EUNAVAILABLE);
     ck_assert_int_ge(now_ms() - began, SHORT_TIMEOUT_MS);
-    EXPECT_TEXT(zkl_error_detail(), dead);
-    EXPECT(zkl_client_wait(open_client("unknown.test", NULL), 2000), ZKL_EUNAVAILABLE);
-    EXPECT_TEXT(zkl_error_detail(), "unknown.test");
+    return strstr(zkl_error_detail(), server) != NULL;
+}
+
+TEST(waiting_in_vain_names_the_server)
+{
+    const char *addresses[] = {dead_address(), "unknown.test"};
+
+    for (size_t i = 0; i < COUNT(addresses); i++) {
+        zkl_client *client = hasty_client(addresses[i]);
+
+        AWAIT(waits_in_vain_for(client, addresses[i]));
+    }
 }

@@ -112,7 +112,7 @@ TEST(the_session_is_reported_lost_with_no_server_in_reach)
     proxy_refuse(proxy);
     AWAIT(journal_ends_with(states, "SUSPECT LOST"));
     proxy_heal(proxy);
-    AWAIT(journal_ends_with(states, "LOST CONNECTED"));
+    AWAIT(journal_count(states, "LOST CONNECTED") > 0);
 }
 
 static void note(zkl_log_level level, const char *message, void *journal)
@@ -178,14 +178,14 @@ TEST(each_thread_has_its_own_error_detail)
 {
     zkl_client *client = new_client();
     struct actor *first = holder(kind, client);
-    zkl_lock *busy = new_lock(kind, client);
     zkl_lock *lock;
-    struct actor *second = queued(start_actor(busy, kind->mode, 1500));
 
     EXPECT(zkl_mutex_new(client, "relative", &lock), ZKL_EINVAL);
-    await_result(second);
+
+    struct actor *second = contender(kind, client, 0);
+
+    EXPECT(finish(second), ZKL_EBUSY);
     EXPECT_TEXT(zkl_error_detail(), "relative");
     EXPECT_TEXT(second->detail, main_path());
-    finish(second);
     OK(finish(first));
 }

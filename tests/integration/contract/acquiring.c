@@ -41,10 +41,10 @@ TEST(a_try_on_a_held_lock_is_busy, .kinds = EVERY_KIND)
 TEST(a_timed_acquire_lasts_its_length, .kinds = EVERY_KIND)
 {
     struct actor *first = holder(rival(kind), new_client());
-    struct actor *second = contender(kind, new_client(), 2500);
+    struct actor *second = contender(kind, new_client(), TIMED_WAIT_MS);
 
     EXPECT(finish(second), ZKL_EBUSY);
-    ck_assert_int_ge(second->waited_ms, 2500);
+    ck_assert_int_ge(second->waited_ms, TIMED_WAIT_MS);
     EXPECT_TEXT(second->detail, main_path());
     AWAIT(count_nodes() == kind->nodes);
     OK(finish(first));

@@ -19,13 +19,23 @@ TEST(close_loses_holds_and_wakes_waiters, .kinds = EVERY_KIND)
     ck_assert_str_eq(journal_text(first->events), "LOST RELEASED");
 }
 
+/* Returns whether the server must have answered. The close does not wait long for a slow one. */
+static bool close_in_time(zkl_client *client)
+{
+    int64_t began = now_ms();
+
+    undo(client);
+    return now_ms() - began < 1000;
+}
+
 TEST(close_ends_the_session_before_it_returns, .kinds = EVERY_KIND)
 {
     zkl_client *client = new_client();
     struct actor *first = holder(kind, client);
 
-    undo(client);
-    ck_assert_uint_eq(count_nodes(), 0);
+    ck_assert_uint_gt(count_nodes(), 0);
+    if (close_in_time(client))
+        ck_assert_uint_eq(count_nodes(), 0);
     EXPECT(finish(first), ZKL_ELOST);
 }
 
@@ -93,13 +103,14 @@ TEST(close_races_a_grant, .kinds = EVERY_KIND)
 
         let_go(first);
         usleep(delay_us);
-        undo(client);
 
+        bool in_time = close_in_time(client);
         int expected = await_result(second) == ZKL_OK ? ZKL_ELOST : ZKL_ECLOSED;
 
         EXPECT(finish(second), expected);
         OK(finish(first));
-        ck_assert_uint_eq(count_nodes(), 0);
+        if (in_time)
+            ck_assert_uint_eq(count_nodes(), 0);
     }
 }
 

@@ -83,7 +83,7 @@ TEST(a_handover_across_a_deleted_parent_does_not_stand, .kinds = EXCLUSIVE_KINDS
     struct actor *next = waiter(kind, client);
 
     finish(old);
-    if (keeps_waiting(next)) {
+    if (keeps_waiting(next) && zkl_client_count(client, ZKL_COUNT_WAITERS) == 1) {
         hand_over(usurper, next);
         OK(finish(next));
     } else {

@@ -67,16 +67,15 @@ TEST(a_release_wakes_one_waiter, .kinds = SINGLE_QUEUE_KINDS & ~READER)
 TEST(a_handover_between_clients_needs_no_request, .kinds = MUTEX)
 {
     struct proxy *proxy = new_proxy();
-    struct actor *first = after_waiting(new_lock(kind, new_client()));
+    zkl_hold *first = take_marked(new_lock(kind, new_client()));
     struct actor *second = waiter(kind, client_behind(proxy, LONG_SESSION_MS));
-    struct pattern own_watch = REPLIES(OP_GET, newest_node()->path, .watch = true);
 
-    AWAIT(strstr(node_data(find_nodes()->path), "held="));
-    AWAIT(proxy_count(proxy, own_watch) > 0);
-    sleep_ms(SETTLING_MS);
-    AWAIT(proxy_unanswered(proxy) == 0);
+    for (const struct node *node = find_nodes(); node; node = node->next)
+        AWAIT(proxy_count(proxy, REPLIES(OP_GET, node->path, .watch = true)) > 0);
     proxy_stall(proxy, REQUEST);
-    hand_over(first, second);
+    ck_assert(!second->answered);
+    OK(zkl_release(first));
+    OK(zkl_check(granted(second)->hold));
     proxy_heal(proxy);
     OK(finish(second));
 }
@@ -127,7 +126,7 @@ TEST(a_waiter_does_not_poll, .kinds = EVERY_KIND)
 TEST(heartbeats_do_not_grow_with_the_holds)
 {
     struct proxy *proxy = new_proxy();
-    zkl_lock *lock = new_lock(kind_of(READER), client_behind(proxy, 2L * SHORT_SESSION_MS));
+    zkl_lock *lock = new_lock(kind_of(READER), client_behind(proxy, MEDIUM_SESSION_MS));
     zkl_hold *holds[100];
     int64_t began = now_ms();
 

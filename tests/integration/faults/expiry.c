@@ -138,7 +138,7 @@ TEST(a_node_of_an_earlier_session_is_never_adopted, .kinds = EVERY_KIND)
     make_path(root_path()); /* the inspector will have no time to connect later */
 
     struct proxy *proxy = new_proxy();
-    zkl_client *client = client_behind(proxy, 2L * SHORT_SESSION_MS);
+    zkl_client *client = client_behind(proxy, MEDIUM_SESSION_MS);
 
     proxy_arm(proxy, (struct fault){.at = REPLIES(OP_CREATE, .succeeded = true),
                                     .action = CUT_AND_REFUSE});

@@ -140,7 +140,7 @@ static void give_up_during(const struct kind *kind, struct fault fault, bool by_
     prepare_parents(&scene);
     proxy_arm(scene.proxy, fault);
 
-    struct actor *actor = contender(kind, scene.client, by_timeout ? 2500 : ZKL_FOREVER);
+    struct actor *actor = contender(kind, scene.client, by_timeout ? TIMED_WAIT_MS : ZKL_FOREVER);
 
     AWAIT(proxy_struck(scene.proxy));
     if (fault.action == COMMIT_LATE)

@@ -1,8 +1,8 @@
 /* Outages that a hold survives, and calls that must end while ZooKeeper is out of reach. */
 #include "support.h"
 
-/* Long enough that a third of it leaves time to spare on a busy machine. */
-#define MEDIUM_SESSION_MS 8000
+/* Long enough that a hold survives an outage and a stall of the machine together. */
+#define STURDY_SESSION_MS 12000
 
 TEST(a_dropped_connection_costs_neither_hold_nor_place, .kinds = EVERY_KIND)
 {
@@ -43,28 +43,29 @@ TEST(a_release_and_a_deletion_during_an_outage_are_noticed_after_it, .kinds = EV
     EXPECT(finish(second), ZKL_ELOST);
 }
 
-/* Returns once the lease that `actor` had before the fault is over and the hold is still there. */
-static void expect_to_survive(struct actor *actor, int64_t session_ms)
+/* Returns once the hold has been restored so many times, and has as long a lease as it ever has. */
+static void expect_to_survive(struct actor *actor, size_t outages, int64_t session_ms)
 {
-    AWAIT(zkl_time_left(actor->hold) > session_ms / 3 || zkl_check(actor->hold) != ZKL_OK);
+    AWAIT(zkl_check(actor->hold) != ZKL_OK ||
+          (journal_count(actor->events, "SUSPECT RESTORED") >= outages &&
+           zkl_time_left(actor->hold) > session_ms / 2));
     OK(zkl_check(actor->hold));
-    AWAIT(journal_ends_with(actor->events, "SUSPECT RESTORED"));
 }
 
 TEST(a_hold_survives_one_outage_after_another, .kinds = MUTEX)
 {
     struct proxy *proxy = new_proxy();
-    struct actor *first = holder(kind, client_behind(proxy, MEDIUM_SESSION_MS));
+    struct actor *first = holder(kind, client_behind(proxy, STURDY_SESSION_MS));
 
-    for (int round = 0; round < 4; round++) {
-        if (round % 2)
+    for (size_t outage = 1; outage <= 4; outage++) {
+        if (outage % 2 == 0)
             proxy_go_silent(proxy);
         else
             proxy_refuse(proxy);
-        sleep_ms(MEDIUM_SESSION_MS / 4);
+        sleep_ms(STURDY_SESSION_MS / 4);
+        AWAIT(journal_count(first->events, "SUSPECT") >= outage);
         proxy_heal(proxy);
-        sleep_ms(MEDIUM_SESSION_MS / 16);
-        expect_to_survive(first, MEDIUM_SESSION_MS);
+        expect_to_survive(first, outage, STURDY_SESSION_MS);
     }
     OK(finish(first));
 }
@@ -79,7 +80,7 @@ static void survive_nearly_a_third(void (*cut_off)(struct proxy *proxy))
     cut_off(proxy);
     sleep_ms(session_ms * 3 / 10);
     proxy_heal(proxy);
-    expect_to_survive(first, session_ms);
+    expect_to_survive(first, 1, session_ms);
     OK(finish(first));
 }
 
@@ -97,9 +98,9 @@ TEST(a_slow_network_is_no_outage, .kinds = MUTEX | SEMAPHORE)
 {
     struct proxy *proxy = new_proxy();
 
-    proxy_delay(proxy, MEDIUM_SESSION_MS / 40);
+    proxy_delay(proxy, STURDY_SESSION_MS / 40);
 
-    struct actor *first = holder(kind, client_behind(proxy, MEDIUM_SESSION_MS));
+    struct actor *first = holder(kind, client_behind(proxy, STURDY_SESSION_MS));
     struct actor *second = waiter(kind, new_client());
 
     sleep_ms(zkl_time_left(first->hold) + A_WHILE_MS);
@@ -112,13 +113,13 @@ TEST(a_hold_survives_a_server_that_goes_silent, .kinds = EVERY_KIND)
 {
     struct proxy *proxies[] = {new_proxy(), new_proxy()};
     const char *both = text("%s,%s", proxy_address(proxies[0]), proxy_address(proxies[1]));
-    struct actor *first = holder(kind, connect_client(both, new_config(MEDIUM_SESSION_MS)));
+    struct actor *first = holder(kind, connect_client(both, new_config(STURDY_SESSION_MS)));
     struct actor *second = waiter(rival(kind), new_client());
-    bool on_second = proxy_count(proxies[1], FRAMES(OP_CREATE)) > 0;
+    bool on_second = proxy_links(proxies[1]) > 0;
 
     proxy_go_silent(proxies[on_second]);
     sleep_ms(zkl_time_left(first->hold) + A_WHILE_MS);
-    expect_to_survive(first, MEDIUM_SESSION_MS);
+    expect_to_survive(first, 1, STURDY_SESSION_MS);
     hand_over(first, second);
     OK(finish(second));
 }
@@ -126,11 +127,11 @@ TEST(a_hold_survives_a_server_that_goes_silent, .kinds = EVERY_KIND)
 TEST(a_hold_survives_a_silent_connection_to_its_only_server)
 {
     struct proxy *proxy = new_proxy();
-    struct actor *first = holder(kind, client_behind(proxy, MEDIUM_SESSION_MS));
+    struct actor *first = holder(kind, client_behind(proxy, STURDY_SESSION_MS));
 
     proxy_freeze(proxy);
     sleep_ms(zkl_time_left(first->hold) + A_WHILE_MS);
-    expect_to_survive(first, MEDIUM_SESSION_MS);
+    expect_to_survive(first, 1, STURDY_SESSION_MS);
     OK(finish(first));
 }
 
@@ -138,11 +139,11 @@ TEST(a_hold_survives_a_silent_connection_to_its_only_server)
 TEST(a_hold_and_a_wait_outlast_the_session_timeout, .kinds = EVERY_KIND)
 {
     struct actor *first =
-        holder(rival(kind), connect_client(servers(), new_config(SHORT_SESSION_MS)));
-    struct actor *second = waiter(kind, connect_client(servers(), new_config(SHORT_SESSION_MS)));
+        holder(rival(kind), connect_client(servers(), new_config(MEDIUM_SESSION_MS)));
+    struct actor *second = waiter(kind, connect_client(servers(), new_config(MEDIUM_SESSION_MS)));
     int64_t place = newest_node()->created;
 
-    sleep_ms(SHORT_SESSION_MS + A_WHILE_MS);
+    sleep_ms(MEDIUM_SESSION_MS + A_WHILE_MS);
     ck_assert_int_eq(newest_node()->created, place);
     hand_over(first, second);
     OK(finish(second));
@@ -158,14 +159,6 @@ TEST(an_idle_client_is_granted_with_time_left)
 
     ck_assert_int_gt(zkl_time_left(hold), 0);
     OK(zkl_release(hold));
-}
-
-static zkl_client *hasty_client(const char *address)
-{
-    zkl_config *config = new_config(LONG_SESSION_MS);
-
-    OK(zkl_config_set_connect_timeout(config, SHORT_TIMEOUT_MS));
-    return open_client(address, config);
 }
 
 static void expect_unavailable(const struct kind *kind, zkl_client *client)
@@ -205,7 +198,8 @@ TEST(a_wait_that_ends_during_an_outage_is_unavailable_and_leaves_no_node, .kinds
 {
     struct proxy *proxy = new_proxy();
     struct actor *first = holder(rival(kind), new_client());
-    struct actor *second = queued(contender(kind, client_behind(proxy, LONG_SESSION_MS), 2500));
+    struct actor *second =
+        queued(contender(kind, client_behind(proxy, LONG_SESSION_MS), TIMED_WAIT_MS));
 
     proxy_refuse(proxy);
     OK(finish(first));
@@ -235,10 +229,13 @@ TEST(close_returns_with_the_server_silent, .kinds = MUTEX | SEMAPHORE)
     proxy_go_silent(proxy);
 
     struct actor *second = contender(kind, client, ZKL_FOREVER);
-    int64_t began = now_ms();
 
     let_go(first);
-    sleep_ms(100);
+    AWAIT(zkl_client_count(client, ZKL_COUNT_WAITERS) == 1 &&
+          zkl_client_count(client, ZKL_COUNT_HOLDS) == 0);
+
+    int64_t began = now_ms();
+
     undo(client);
     ck_assert_int_lt(now_ms() - began, PATIENCE_MS / 2);
     ck_assert_int_ne(finish(first), ZKL_OK);

@@ -72,7 +72,7 @@ TEST(requests_need_no_lookups)
 static void hold_and_reconnect_while(enum resolver_state state)
 {
     struct proxy *proxy = new_proxy();
-    struct actor *first = holder(kind_of(MUTEX), client_by_name(proxy, 2L * SHORT_SESSION_MS));
+    struct actor *first = holder(kind_of(MUTEX), client_by_name(proxy, MEDIUM_SESSION_MS));
 
     set_resolver(state);
     proxy_cut(proxy);

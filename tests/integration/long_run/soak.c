@@ -40,13 +40,27 @@ static const char *describe(struct footprint footprint)
                 footprint.descriptors, footprint.threads, footprint.watches);
 }
 
+/* A client that is still connecting or setting its watches uses less than it will. */
+static struct footprint measure_at_rest(void)
+{
+    struct footprint now = measure();
+    struct footprint before;
+
+    do {
+        before = now;
+        sleep_ms(SETTLING_MS);
+        now = measure();
+    } while (!is_within(now, before) || !is_within(before, now));
+    return now;
+}
+
 /* Runs `work` in stages. After each, the footprint must return to what it was after a warm-up. */
 static void expect_flat(void (*work)(size_t count, void *arg), void *arg, size_t count)
 {
     work(count / STAGES < WARM_UP_LIMIT ? count / STAGES : WARM_UP_LIMIT, arg);
-    sleep_ms(1000);
+    sleep_ms(SETTLING_MS);
 
-    struct footprint first = measure();
+    struct footprint first = measure_at_rest();
 
     if (at_full_length())
         report("     %s: warm, %s", test_name(), describe(first));

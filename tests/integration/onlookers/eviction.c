@@ -9,7 +9,7 @@ TEST(a_revocation_reaches_the_holder_and_takes_nothing, .kinds = ON_THE_PATH)
 
     EXPECT(zkl_revoke(onlooker, main_path(), 0), ZKL_ENOTFOUND);
     struct actor *first = holder(kind, new_client());
-    const char *node = find_nodes()->path;
+    const char *node = newest_node()->path;
     struct actor *second = waiter(kind, new_client());
 
     EXPECT(zkl_revoke(onlooker, main_path(), newest_node()->created), ZKL_ENOTFOUND);

@@ -198,11 +198,9 @@ TEST(a_node_that_vanishes_is_left_out)
 
 TEST(a_listing_that_fails_says_why)
 {
-    zkl_config *config = new_config(LONG_SESSION_MS);
+    zkl_client *client = hasty_client(dead_address());
     zkl_listing *listing;
 
-    OK(zkl_config_set_connect_timeout(config, SHORT_TIMEOUT_MS));
-    zkl_client *client = open_client(dead_address(), config);
     EXPECT(zkl_list(client, "lock", false, &listing), ZKL_EINVAL);
     EXPECT(zkl_list(NULL, "/lock", false, &listing), ZKL_EINVAL);
     EXPECT(zkl_list(client, "/lock", false, &listing), ZKL_EUNAVAILABLE);
