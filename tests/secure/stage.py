@@ -149,6 +149,11 @@ class Case(unittest.TestCase):
             self.zklock(servers, settings, *arguments, environment=environment), "ran\n"
         )
 
+    def assert_busy(self, servers, settings):
+        """Waits for a server that is still starting."""
+        arguments = ["-n", "--connect-timeout", "1m", self.path, "true"]
+        self.zklock(servers, settings, *arguments, status=BUSY)
+
     def assert_fails(self, servers, settings, status, cause, environment=None):
         """With a timeout of an hour, to end at all is to end promptly."""
         arguments = ["--connect-timeout", "1h", self.path, "echo", "the command ran"]

@@ -7,7 +7,6 @@ from kazoo.client import KazooClient
 from kazoo.exceptions import NoAuthError
 from kazoo.security import OPEN_ACL_UNSAFE
 from stage import (
-    BUSY,
     CERTIFICATES,
     DENIED,
     KEY_PASSWORD,
@@ -30,7 +29,7 @@ class OtherIdentity(Case):
         for acl, reading in (({}, DENIED), (READABLE, 0)):
             self.path = f"{top}-{reading}/lock"
             with self.holding(servers, alice | acl) as token:
-                self.zklock(servers, alice, "-n", self.path, "true", status=BUSY)
+                self.assert_busy(servers, alice)
                 self.zklock(servers, bob, "status", self.path, status=reading)
                 for arguments in (
                     ["-n", self.path, "true"],
@@ -69,9 +68,7 @@ class OtherIdentity(Case):
     def test_an_acl_can_admit_a_second_identity(self):
         both = {"acl": ["sasl:alice:cdrw", "sasl:bob:cdrw"]}
         with self.holding(sasl_server().plain, sasl("alice") | both):
-            self.zklock(
-                sasl_server().plain, sasl("bob") | both, "-n", self.path, "true", status=BUSY
-            )
+            self.assert_busy(sasl_server().plain, sasl("bob") | both)
         self.assert_locks(sasl_server().plain, sasl("bob") | both)
 
 

@@ -2,7 +2,6 @@
 
 from authority import REALM, Kerberos
 from stage import (
-    BUSY,
     DENIED,
     DIRECTORY,
     MISCONFIGURED,
@@ -34,16 +33,7 @@ class Password(Case):
         server = sasl_server()
         with self.holding(server.secure, sasl() | tls(None), "--session-timeout", "1m"):
             server.control("restart")
-            self.zklock(
-                server.plain,
-                sasl(),
-                "-n",
-                "--connect-timeout",
-                "1m",
-                self.path,
-                "true",
-                status=BUSY,
-            )
+            self.assert_busy(server.plain, sasl())
         self.zklock(server.plain, sasl(), "-n", self.path, "true")
 
     def test_wrong_password(self):

@@ -9,7 +9,6 @@ from contextlib import suppress
 from authority import Identity
 from stage import (
     AUTHORITY,
-    BUSY,
     CERTIFICATES,
     DENIED,
     DIRECTORY,
@@ -70,16 +69,7 @@ class Working(Case):
         with self.holding(server.secure, tls(copy), "--session-timeout", "1m"):
             shutil.move(copy.key, f"{copy.key}.moved")
             server.control("restart")
-            self.zklock(
-                server.secure,
-                tls(),
-                "-n",
-                "--connect-timeout",
-                "1m",
-                self.path,
-                "true",
-                status=BUSY,
-            )
+            self.assert_busy(server.secure, tls())
         self.zklock(server.secure, tls(), "-n", self.path, "true")
 
     def test_renewed_files_apply_to_the_next_connection(self):

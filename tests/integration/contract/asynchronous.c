@@ -9,65 +9,73 @@ static zkl_hold *begin(zkl_lock *lock, zkl_mode mode, int64_t timeout_ms, struct
     return hold;
 }
 
+/* An acquire on a lock that another client holds. */
+struct scene {
+    struct actor *obstacle;
+    zkl_lock *lock;
+    struct journal *events;
+    struct outcome *acquired;
+    zkl_hold *hold;
+};
+
+static struct scene begin_behind_a_holder(const struct kind *kind, int64_t timeout_ms)
+{
+    struct scene scene = {.obstacle = holder(rival(kind), new_client()),
+                          .lock = new_lock(kind, new_client()),
+                          .acquired = new_outcome()};
+
+    scene.events = record_events(scene.lock);
+    scene.hold = begin(scene.lock, kind->mode, timeout_ms, scene.acquired);
+    return scene;
+}
+
 TEST(done_reports_the_grant_and_the_release, .kinds = ASYNCHRONOUS_KINDS)
 {
-    struct actor *first = holder(rival(kind), new_client());
-    zkl_lock *lock = new_lock(kind, new_client());
-    struct journal *events = record_events(lock);
-    struct outcome *acquired = new_outcome();
+    struct scene scene = begin_behind_a_holder(kind, ZKL_FOREVER);
     struct outcome *released = new_outcome();
-    zkl_hold *hold = begin(lock, kind->mode, ZKL_FOREVER, acquired);
 
-    AWAIT_JOURNAL(events, "QUEUED");
-    EXPECT(zkl_check(hold), ZKL_EBUSY);
-    ck_assert_int_eq(zkl_token(hold), 0);
-    ck_assert_int_eq(zkl_time_left(hold), 0);
-    ck_assert_int_eq(acquired->calls, 0);
-    OK(finish(first));
-    OK(await_outcome(acquired));
-    ck_assert_ptr_eq(acquired->hold, hold);
-    OK(zkl_check(hold));
-    ck_assert(!zkl_lock_held(lock));
-    OK(zkl_release_async(hold, on_released, released));
+    AWAIT_JOURNAL(scene.events, "QUEUED");
+    EXPECT(zkl_check(scene.hold), ZKL_EBUSY);
+    ck_assert_int_eq(zkl_token(scene.hold), 0);
+    ck_assert_int_eq(zkl_time_left(scene.hold), 0);
+    ck_assert_int_eq(scene.acquired->calls, 0);
+    OK(finish(scene.obstacle));
+    OK(await_outcome(scene.acquired));
+    ck_assert_ptr_eq(scene.acquired->hold, scene.hold);
+    OK(zkl_check(scene.hold));
+    ck_assert(!zkl_lock_held(scene.lock));
+    OK(zkl_release_async(scene.hold, on_released, released));
     OK(await_outcome(released));
     ck_assert_uint_eq(count_nodes(), 0);
-    AWAIT_JOURNAL(events, "QUEUED RELEASED");
+    AWAIT_JOURNAL(scene.events, "QUEUED RELEASED");
 }
 
 TEST(a_failed_acquire_leaves_before_its_release, .kinds = ASYNCHRONOUS_KINDS)
 {
-    struct actor *first = holder(rival(kind), new_client());
-    zkl_lock *lock = new_lock(kind, new_client());
-    struct journal *events = record_events(lock);
-    struct outcome *acquired = new_outcome();
-    zkl_hold *hold = begin(lock, kind->mode, 0, acquired);
+    struct scene scene = begin_behind_a_holder(kind, 0);
 
-    EXPECT(await_outcome(acquired), ZKL_EBUSY);
-    EXPECT_TEXT(acquired->detail, main_path());
-    ck_assert_int_ne(zkl_check(hold), ZKL_OK);
-    ck_assert_int_eq(zkl_token(hold), 0);
+    EXPECT(await_outcome(scene.acquired), ZKL_EBUSY);
+    EXPECT_TEXT(scene.acquired->detail, main_path());
+    ck_assert_int_ne(zkl_check(scene.hold), ZKL_OK);
+    ck_assert_int_eq(zkl_token(scene.hold), 0);
     AWAIT(count_nodes() == kind->nodes);
-    ck_assert_int_ne(zkl_release(hold), ZKL_EMISUSE);
-    AWAIT(journal_ends_with(events, "RELEASED"));
-    OK(finish(first));
+    ck_assert_int_ne(zkl_release(scene.hold), ZKL_EMISUSE);
+    AWAIT(journal_ends_with(scene.events, "RELEASED"));
+    OK(finish(scene.obstacle));
 }
 
 TEST(a_release_cancels_a_pending_acquire, .kinds = ASYNCHRONOUS_KINDS)
 {
-    struct actor *first = holder(rival(kind), new_client());
-    zkl_lock *lock = new_lock(kind, new_client());
-    struct journal *events = record_events(lock);
-    struct outcome *acquired = new_outcome();
+    struct scene scene = begin_behind_a_holder(kind, ZKL_FOREVER);
     struct outcome *released = new_outcome();
-    zkl_hold *hold = begin(lock, kind->mode, ZKL_FOREVER, acquired);
 
-    AWAIT_JOURNAL(events, "QUEUED");
-    OK(zkl_release_async(hold, on_released, released));
-    EXPECT(await_outcome(acquired), ZKL_ECANCELED);
-    await_outcome(released);
+    AWAIT_JOURNAL(scene.events, "QUEUED");
+    OK(zkl_release_async(scene.hold, on_released, released));
+    EXPECT(await_outcome(scene.acquired), ZKL_ECANCELED);
+    OK(await_outcome(released));
     ck_assert_uint_eq(count_nodes(), kind->nodes);
-    AWAIT_JOURNAL(events, "QUEUED RELEASED");
-    OK(finish(first));
+    AWAIT_JOURNAL(scene.events, "QUEUED RELEASED");
+    OK(finish(scene.obstacle));
 }
 
 TEST(done_runs_once_whenever_the_cancel_comes, .kinds = ASYNCHRONOUS_KINDS)
