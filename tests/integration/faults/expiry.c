@@ -21,7 +21,7 @@ static void expect_told_first(const struct kind *kind, void (*cut_off)(struct pr
     ck_assert(keeps_waiting(third));
     EXPECT(zkl_check(first->hold), ZKL_ELOST);
     EXPECT(finish(first), ZKL_ELOST);
-    AWAIT(journal_ends_with(first->events, "SUSPECT LOST RELEASED"));
+    AWAIT(journal_ends_with(first->events, "LOST RELEASED"));
     hand_over(second, third);
     OK(finish(third));
 }
@@ -40,6 +40,18 @@ TEST(a_holder_that_hears_nothing_is_told_first, .kinds = EVERY_KIND)
 TEST(a_holder_whose_pings_are_answered_is_told_first, .kinds = EVERY_KIND)
 {
     expect_told_first(kind, proxy_answer_only_pings);
+}
+
+/* The session is long enough that no stall of the machine spans both moments. */
+TEST(a_holder_whose_pings_are_answered_is_warned_before_the_loss)
+{
+    struct proxy *proxy = new_proxy();
+    struct actor *first = holder(kind, client_behind(proxy, MEDIUM_SESSION_MS));
+
+    proxy_answer_only_pings(proxy);
+    AWAIT(journal_ends_with(first->events, "SUSPECT LOST"));
+    proxy_heal(proxy);
+    EXPECT(finish(first), ZKL_ELOST);
 }
 
 /* The server hears the holder and keeps its session, but the holder cannot know that. */

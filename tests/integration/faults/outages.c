@@ -96,11 +96,12 @@ TEST(a_hold_survives_silence_for_nearly_a_third_of_the_session)
 
 TEST(a_slow_network_is_no_outage, .kinds = MUTEX | SEMAPHORE)
 {
+    const int session_ms = 18000; /* here a reconnect after a stall is slow too */
     struct proxy *proxy = new_proxy();
 
-    proxy_delay(proxy, STURDY_SESSION_MS / 40);
+    proxy_delay(proxy, session_ms / 40);
 
-    struct actor *first = holder(kind, client_behind(proxy, STURDY_SESSION_MS));
+    struct actor *first = holder(kind, client_behind(proxy, session_ms));
     struct actor *second = waiter(kind, new_client());
 
     sleep_ms(zkl_time_left(first->hold) + A_WHILE_MS);
