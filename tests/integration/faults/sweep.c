@@ -50,7 +50,7 @@ static void take_a_new_path(const struct stage *stage)
     OK(try_from(rival(stage->kind), stage->other));
 }
 
-TEST(an_acquire_on_a_new_path, .kinds = EVERY_KIND & ~(REENTRANT | ELECTION | STRIPE))
+TEST(an_acquire_on_a_new_path, .kinds = EVERY_KIND)
 {
     sweep_every_way(kind, take_a_new_path);
 }
@@ -68,7 +68,7 @@ static void wait_and_hand_on(const struct stage *stage)
     OK(finish(fourth));
 }
 
-TEST(a_wait_and_two_handovers, .kinds = EVERY_KIND & ~(REENTRANT | ELECTION | STRIPE))
+TEST(a_wait_and_two_handovers, .kinds = EVERY_KIND)
 {
     sweep_every_way(kind, wait_and_hand_on);
 }
