@@ -13,6 +13,7 @@ tests_integration_suite_SOURCES = $(support_sources) \
 	tests/integration/client/connect_strings.c \
 	tests/integration/client/guest.c \
 	tests/integration/client/input.c \
+	tests/integration/client/null_arguments.c \
 	tests/integration/client/reporting.c \
 	tests/integration/contract/acquiring.c \
 	tests/integration/contract/asynchronous.c \

@@ -37,6 +37,7 @@ enum operation {
 enum {
     WIRE_SYSTEM_ERROR = -1,
     WIRE_NO_NODE = -101,
+    WIRE_NO_PERMISSION = -102,
     WIRE_AUTH_FAILED = -115,
     WIRE_QUOTA = -125,
     WIRE_THROTTLED = -127

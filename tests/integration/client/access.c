@@ -129,6 +129,47 @@ TEST(losing_the_right_to_delete_ends_holds_and_waits)
         undo(clients[i]);
 }
 
+TEST(an_acquire_that_may_not_list_says_so)
+{
+    make_path(text("%s/notes", main_path())); /* the very first child needs no listing */
+    set_permissions(main_path(), "cd");
+    EXPECT(cycle(new_lock(kind, new_client()), kind->mode, ZKL_FOREVER), ZKL_EAUTH);
+    EXPECT_TEXT(zkl_error_detail(), "list");
+    set_permissions(main_path(), "cdrwa");
+}
+
+/* The proxy refuses the read, since an ACL would hide the node from the inspector too. */
+static zkl_client *client_that_may_not_read(const char *part_of_name)
+{
+    struct proxy *proxy = new_proxy();
+
+    proxy_arm(proxy, (struct fault){.at = REQUESTS(OP_GET, part_of_name),
+                                    .action = FAIL,
+                                    .error = WIRE_NO_PERMISSION});
+    return client_behind(proxy, LONG_SESSION_MS);
+}
+
+/* It could not hear of a forced deletion. */
+TEST(a_holder_that_may_not_read_its_node_loses_the_hold)
+{
+    struct actor *first = holder(kind, client_that_may_not_read("-lock-0000000000"));
+
+    await_event(first, "LOST");
+    ck_assert_uint_eq(count_nodes(), 1);
+    EXPECT(finish(first), ZKL_ELOST);
+}
+
+TEST(a_waiter_that_may_not_read_its_node_is_refused)
+{
+    struct actor *first = holder(kind, new_client());
+    struct actor *second =
+        contender(kind, client_that_may_not_read("-lock-0000000001"), ZKL_FOREVER);
+
+    EXPECT(finish(second), ZKL_EAUTH);
+    EXPECT_TEXT(second->detail, "its own node");
+    OK(finish(first));
+}
+
 TEST(an_acl_that_the_server_rejects_is_an_error)
 {
     zkl_config *config = new_config(LONG_SESSION_MS);

@@ -4,6 +4,7 @@
 #include "support.h"
 
 #include <errno.h>
+#include <stdio.h>
 
 /* The allocations that will succeed before one fails, or a negative number for all of them. */
 static _Atomic long successes_left = -1;
@@ -36,7 +37,17 @@ struct stage {
     const struct kind *kind;
     const char *path;
     zkl_client *client;
+    zkl_lock *lock; /* with the next, only for a scene that is played under a hold */
+    zkl_hold *hold;
 };
+
+static struct stage *new_stage(const struct kind *kind)
+{
+    struct stage *stage = scratch(sizeof *stage);
+
+    *stage = (struct stage){.kind = kind, .path = main_path(), .client = new_client()};
+    return stage;
+}
 
 /* Plays `scene` with its first allocation failing, then its second, and so on. */
 static void fail_each_allocation(int (*scene)(const struct stage *), const struct stage *stage)
@@ -54,10 +65,19 @@ static void fail_each_allocation(int (*scene)(const struct stage *), const struc
         ck_assert_msg(result == ZKL_OK || (result == ZKL_ENOMEM && left < 0),
                       "allocation %ld failed, and the result was %d: %s", turn, result,
                       zkl_error_detail());
-        AWAIT(count_nodes() == 0);
-        delete_tree(root_path());
+        if (!stage->hold) {
+            AWAIT(count_nodes() == 0);
+            delete_tree(root_path());
+        }
     }
     ck_assert_int_gt(refusals, 0);
+}
+
+static void ignore_log(zkl_log_level level, const char *message, void *arg)
+{
+    (void)level;
+    (void)message;
+    (void)arg;
 }
 
 static int open_and_close(const struct stage *stage)
@@ -67,6 +87,7 @@ static int open_and_close(const struct stage *stage)
     int result = zkl_config_new(&config);
 
     (void)stage;
+    zkl_config_on_log(config, ZKL_LOG_DEBUG, ignore_log, NULL);
     if (result == ZKL_OK)
         result = zkl_config_set_digest(config, USER, PASSWORD);
     if (result == ZKL_OK)
@@ -82,7 +103,7 @@ static int open_and_close(const struct stage *stage)
 
 TEST(while_a_client_opens_and_closes)
 {
-    fail_each_allocation(open_and_close, NULL);
+    fail_each_allocation(open_and_close, &(struct stage){.kind = kind});
 }
 
 static void note_result(zkl_hold *hold, int result, void *slot)
@@ -129,7 +150,7 @@ static int take_twice(const struct stage *stage)
 
 TEST(while_a_lock_changes_hands, .kinds = ASYNCHRONOUS_KINDS)
 {
-    fail_each_allocation(take_twice, &(struct stage){kind, main_path(), new_client()});
+    fail_each_allocation(take_twice, new_stage(kind));
 }
 
 static int list(const struct stage *stage)
@@ -157,7 +178,7 @@ static int list(const struct stage *stage)
 
 TEST(while_locks_are_listed, .kinds = ELECTION | SEMAPHORE)
 {
-    fail_each_allocation(list, &(struct stage){kind, main_path(), new_client()});
+    fail_each_allocation(list, new_stage(kind));
 }
 
 static int downgrade(const struct stage *stage)
@@ -181,5 +202,90 @@ static int downgrade(const struct stage *stage)
 
 TEST(while_a_hold_is_downgraded)
 {
-    fail_each_allocation(downgrade, &(struct stage){kind, main_path(), new_client()});
+    fail_each_allocation(downgrade, new_stage(kind));
+}
+
+/* The scenes below need a hold, but not the allocations of its acquire. */
+static void fail_each_allocation_under_a_hold(const struct kind *kind,
+                                              int (*scene)(const struct stage *))
+{
+    struct stage *stage = new_stage(kind);
+
+    stage->lock = new_lock(kind, stage->client);
+    stage->hold = take(stage->lock, ZKL_EXCLUSIVE);
+    fail_each_allocation(scene, stage);
+    OK(zkl_release(stage->hold));
+}
+
+static void ignore_release(int result, void *arg)
+{
+    (void)result;
+    (void)arg;
+}
+
+static int enter_again(const struct stage *stage)
+{
+    zkl_hold *inner;
+    int result = cycle(stage->lock, ZKL_SHARED, 0);
+
+    if (result == ZKL_OK)
+        result = zkl_acquire(stage->lock, 0, &inner);
+    return result == ZKL_OK ? zkl_release_async(inner, ignore_release, NULL) : result;
+}
+
+TEST(while_a_thread_enters_again, .kinds = WRITER)
+{
+    fail_each_allocation_under_a_hold(kind, enter_again);
+}
+
+static int revoke_the_hold(const struct stage *stage)
+{
+    return zkl_revoke(stage->client, stage->path, 0);
+}
+
+TEST(while_a_hold_is_revoked)
+{
+    fail_each_allocation_under_a_hold(kind, revoke_the_hold);
+}
+
+static void note_token(const char *id, int64_t token, void *slot)
+{
+    (void)id;
+    *(_Atomic int64_t *)slot = token;
+}
+
+static int observe(const struct stage *stage)
+{
+    _Atomic int64_t token = 0;
+    zkl_observer *observer;
+    int result =
+        zkl_observer_new(stage->client, stage->path, note_token, (void *)&token, &observer);
+
+    for (int64_t since = now_ms(); result == ZKL_OK && token != zkl_token(stage->hold);)
+        result = keep_waiting(since) ? ZKL_OK : ZKL_ENOTFOUND;
+    zkl_observer_free(observer);
+    return result;
+}
+
+TEST(while_an_election_is_observed, .kinds = ELECTION)
+{
+    fail_each_allocation_under_a_hold(kind, observe);
+}
+
+static int run_once(const struct stage *stage)
+{
+    static unsigned jobs;
+    char key[16];
+    zkl_run *run;
+
+    snprintf(key, sizeof key, "%u", jobs++);
+
+    int result = zkl_once_per_key(stage->hold, key, 0, &run);
+
+    return result == ZKL_OK ? zkl_run_finish(run, true) : result;
+}
+
+TEST(while_a_job_runs_once)
+{
+    fail_each_allocation_under_a_hold(kind, run_once);
 }

@@ -54,12 +54,14 @@ static void try_to_block(zkl_hold *hold, int result, void *arg)
 {
     struct scene *scene = arg;
     char *leader;
+    zkl_run *run;
 
     OK(result);
     EXPECT(cycle(scene->lock, ZKL_EXCLUSIVE, 0), ZKL_EMISUSE);
     EXPECT(zkl_release(hold), ZKL_EMISUSE);
     EXPECT(zkl_client_wait(scene->client, 1), ZKL_EMISUSE);
     EXPECT(zkl_leader(scene->client, main_path(), &leader), ZKL_EMISUSE);
+    EXPECT(zkl_once_per_key(hold, "job", 0, &run), ZKL_EMISUSE);
     EXPECT(zkl_client_dispatch(scene->client), ZKL_EMISUSE);
     /* These take the library's lock, so it cannot be held here. */
     OK(zkl_check(hold));
@@ -108,11 +110,8 @@ TEST(a_slow_callback_delays_nothing_but_callbacks)
     scene->may_return = true;
 }
 
-TEST(close_waits_for_a_running_callback)
+static void expect_close_to_wait(struct scene *scene, zkl_hold *hold)
 {
-    struct scene *scene = new_scene(kind, LONG_SESSION_MS, false);
-    zkl_hold *hold = begin(scene, dwell);
-
     AWAIT(scene->running);
 
     pthread_t closer = undo_elsewhere(scene->client);
@@ -123,6 +122,31 @@ TEST(close_waits_for_a_running_callback)
     scene->may_return = true;
     join_thread(closer);
     EXPECT(zkl_release(hold), ZKL_ELOST);
+}
+
+TEST(close_waits_for_a_running_callback)
+{
+    struct scene *scene = new_scene(kind, LONG_SESSION_MS, false);
+
+    expect_close_to_wait(scene, begin(scene, dwell));
+}
+
+static void *dispatch_once(void *arg)
+{
+    struct scene *scene = arg;
+
+    AWAIT(is_due(scene));
+    ck_assert_int_eq(zkl_client_dispatch(scene->client), 1);
+    return NULL;
+}
+
+TEST(close_waits_for_a_callback_that_another_thread_dispatches)
+{
+    struct scene *scene = new_scene(kind, LONG_SESSION_MS, true);
+    pthread_t dispatcher = start_thread(dispatch_once, scene);
+
+    expect_close_to_wait(scene, begin(scene, dwell));
+    join_thread(dispatcher);
 }
 
 enum { CALLS = 30 };
@@ -182,6 +206,31 @@ TEST(a_loss_shows_without_a_dispatch_call)
     ck_assert_int_eq(zkl_client_dispatch(scene->client), 1);
     ck_assert_str_eq(journal_text(events), "LOST");
     EXPECT(zkl_release(hold), ZKL_ELOST);
+}
+
+TEST(two_outages_before_a_dispatch_call_are_told_as_one)
+{
+    struct proxy *proxy = new_proxy();
+    zkl_config *config = new_config(LONG_SESSION_MS);
+
+    zkl_config_use_dispatch(config);
+
+    zkl_client *client = connect_client(proxy_address(proxy), config);
+    struct actor *first = holder(kind, client);
+
+    proxy_cut(proxy);
+    OK(cycle(new_lock_at(kind, client, text("%s/other", root_path())), kind->mode, PATIENCE_MS));
+
+    size_t connections = proxy_connections(proxy);
+
+    proxy_refuse(proxy);
+    AWAIT(proxy_connections(proxy) > connections);
+    ck_assert_int_gt(zkl_client_dispatch(client), 0);
+    ck_assert_str_eq(journal_text(first->events), "SUSPECT");
+    proxy_heal(proxy);
+    AWAIT(zkl_client_dispatch(client) > 0);
+    ck_assert_str_eq(journal_text(first->events), "SUSPECT RESTORED");
+    OK(finish(first));
 }
 
 TEST(close_runs_what_was_not_dispatched)

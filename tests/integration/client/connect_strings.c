@@ -26,6 +26,12 @@ TEST(a_host_name_is_resolved)
     expect_to_work(text(KNOWN_HOST ":%u", proxy_port(new_proxy())));
 }
 
+/* Linux connects it to loopback, so the socket reports another address than was asked for. */
+TEST(the_unspecified_address_means_this_host)
+{
+    expect_to_work(text("0.0.0.0:%u", proxy_port(new_proxy())));
+}
+
 TEST(an_ipv6_address_goes_in_brackets)
 {
     struct proxy *proxy = new_ipv6_proxy();
@@ -113,6 +119,8 @@ TEST(a_bad_connect_string_is_refused_with_its_cause)
         {"a.test b.test", "comma"},
         {"a.test:2181;b.test:2181", "comma"},
         {"[::1:2181", "bracket"},
+        {"[::1]2181", "bracket"},
+        {repeat('a', 300), "too long"},
         {"zk://a.test", "URL"},
         {"a.test/shop,b.test/shop", "chroot"},
         {"a.test/shop/../x", ".."},

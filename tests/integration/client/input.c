@@ -121,6 +121,9 @@ TEST(bad_settings_are_refused_and_change_nothing)
     EXPECT(zkl_config_set_digest(config, NULL, "secret"), ZKL_EINVAL);
     EXPECT(zkl_config_set_digest(config, "us:er", "secret"), ZKL_EINVAL);
     ck_assert_ptr_null(strstr(zkl_error_detail(), "secret"));
+    EXPECT(zkl_config_set_sasl(config, "", USER, PASSWORD), ZKL_EINVAL);
+    EXPECT(zkl_config_set_tls(config, NULL, NULL, NULL, NULL), ZKL_EINVAL);
+    EXPECT(zkl_config_set_tls(config, "ca.pem", "client.pem", NULL, NULL), ZKL_EINVAL);
     for (size_t i = 0; i < COUNT(entries); i++)
         EXPECT(zkl_config_add_acl(config, entries[i]), ZKL_EINVAL);
 
@@ -132,6 +135,9 @@ TEST(bad_settings_are_refused_and_change_nothing)
     EXPECT_TEXT(zkl_error_detail(), "redisson");
     EXPECT(zkl_lock_set_label(lock, "one\nheld=1"), ZKL_EINVAL);
     EXPECT(zkl_lock_set_label(lock, "caf\xe9"), ZKL_EINVAL);
+    EXPECT(zkl_lock_set_data(lock, "__REVOKE__", strlen("__REVOKE__")), ZKL_EINVAL);
+    EXPECT(zkl_lock_set_label(new_lock(kind_of(ELECTION), client), "label"), ZKL_EINVAL);
+    EXPECT(zkl_lock_set_label(new_lock(kind_of(LOCK_SET), client), "label"), ZKL_EINVAL);
     EXPECT(zkl_lock_set_max_hold(lock, -1, 0), ZKL_EINVAL);
     EXPECT(zkl_lock_set_max_hold(lock, 1000, -1), ZKL_EINVAL);
     EXPECT(zkl_lock_set_dialect(new_lock(kind_of(WRITER), client), "curator-latch"), ZKL_EINVAL);
@@ -143,27 +149,34 @@ TEST(bad_settings_are_refused_and_change_nothing)
     OK(zkl_release(hold));
 }
 
-TEST(missing_arguments_get_an_error)
+TEST(credentials_and_acls_have_limits)
 {
-    zkl_client *client = new_client();
-    zkl_lock *lock = new_lock(kind, client);
-    zkl_lock *no_lock;
-    zkl_hold *no_hold;
+    const char *huge = repeat('x', 5000);
+    zkl_config *config = new_config(LONG_SESSION_MS);
 
-    EXPECT(zkl_mutex_new(NULL, main_path(), &no_lock), ZKL_EINVAL);
-    EXPECT(zkl_mutex_new(client, NULL, &no_lock), ZKL_EINVAL);
-    EXPECT(zkl_election_new(client, main_path(), NULL, &no_lock), ZKL_EINVAL);
-    EXPECT(zkl_acquire(NULL, 0, &no_hold), ZKL_EINVAL);
-    EXPECT(zkl_acquire_async(lock, ZKL_EXCLUSIVE, 0, NULL, NULL, &no_hold), ZKL_EINVAL);
-    EXPECT(zkl_acquire_async(lock, (zkl_mode)7, 0, on_acquired, NULL, &no_hold), ZKL_EINVAL);
-    /* A failed call leaves NULL in its result, and clean-up code passes that on. */
-    ck_assert_int_ne(zkl_check(NULL), ZKL_OK);
-    ck_assert_int_ne(zkl_release(NULL), ZKL_OK);
-    zkl_hold_unref(NULL);
-    zkl_lock_free(NULL);
-    zkl_observer_free(NULL);
-    zkl_config_free(NULL);
-    zkl_client_close(NULL);
+    EXPECT(zkl_config_set_digest(config, USER, huge), ZKL_ELIMIT);
+    EXPECT(zkl_config_set_sasl(config, "DIGEST-MD5", huge, PASSWORD), ZKL_ELIMIT);
+    EXPECT(zkl_config_add_acl(config, text("digest:%s:r", huge)), ZKL_ELIMIT);
+    for (int i = 0; i < 16; i++)
+        OK(zkl_config_add_acl(config, text("sasl:user%d:r", i)));
+    EXPECT(zkl_config_add_acl(config, "world:anyone:r"), ZKL_ELIMIT);
+    zkl_config_free(config);
+}
+
+TEST(tls_needs_no_client_certificate)
+{
+    zkl_config *config = new_config(LONG_SESSION_MS);
+
+    OK(zkl_config_set_tls(config, "ca.pem", "", "", NULL));
+    zkl_config_free(config);
+}
+
+TEST(an_unknown_mode_is_refused)
+{
+    zkl_lock *lock = new_lock(kind, new_client());
+    zkl_hold *hold;
+
+    EXPECT(zkl_acquire_async(lock, (zkl_mode)7, 0, on_acquired, NULL, &hold), ZKL_EINVAL);
 }
 
 TEST(every_result_has_its_own_description)

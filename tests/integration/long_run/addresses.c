@@ -120,3 +120,16 @@ TEST(a_name_that_moves_is_followed)
     set_known_host("127.0.0.1");
     OK(zkl_client_wait(client, 0));
 }
+
+TEST(close_does_not_wait_for_a_lookup_that_hangs)
+{
+    set_resolver(RESOLVER_HANGING);
+
+    zkl_client *client = client_by_name(new_proxy(), LONG_SESSION_MS);
+    zkl_lock *lock = new_lock(kind, client);
+
+    AWAIT(count_lookups() > 0);
+    undo(client);
+    EXPECT(cycle(lock, kind->mode, 0), ZKL_ECLOSED);
+    set_resolver(RESOLVER_UP);
+}

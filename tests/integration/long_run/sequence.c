@@ -116,7 +116,8 @@ static void expect_to_carry_on(const struct subject *subject, zkl_client **clien
 }
 
 /* Contenders that got a good number are granted one at a time, and the rest are refused. */
-static void expect_a_clear_error(const struct subject *subject, zkl_client **clients)
+static void expect_a_clear_error(const struct subject *subject, zkl_client **clients,
+                                 const char *cause)
 {
     struct actor *actors[2 * NUMBERS_LEFT];
     struct actor *last = subject->next;
@@ -133,11 +134,25 @@ static void expect_a_clear_error(const struct subject *subject, zkl_client **cli
         } else {
             EXPECT(finish(actors[i]), ZKL_EEXHAUSTED);
             EXPECT_TEXT(actors[i]->detail, subject->path);
+            EXPECT_TEXT(actors[i]->detail, cause);
         }
     }
     OK(finish(last));
     EXPECT(finish(begin(subject, subject->kind, clients[0])), ZKL_EEXHAUSTED);
     ck_assert(node_exists(subject->path));
+}
+
+/* A parent of our making that has a child which is no contender. */
+static struct subject cluttered_subject(const char *name, zkl_client *client)
+{
+    struct subject subject = {.kind = kind_of(MUTEX),
+                              .path = text("%s/%s/lock", root_path(), name)};
+    zkl_hold *hold = take(new_lock_at(subject.kind, client, subject.path), ZKL_EXCLUSIVE);
+
+    make_path(text("%s/notes", subject.path));
+    OK(zkl_release(hold));
+    drop_anchors(&subject, client);
+    return subject;
 }
 
 /* Scenario: the sequence counter reaches 2^31 - 1. One server serves every case. */
@@ -146,9 +161,13 @@ TEST(a_parent_of_ours_is_made_again_and_any_other_gets_an_error, .heavy = true)
     const char *directory = use_own_server();
     zkl_client *keeping = connect_client(servers(), new_config(2L * LONG_SESSION_MS));
     struct subject foreign = {.kind = kind, .path = text("%s/foreign/lock", root_path())};
+    struct subject cluttered = cluttered_subject("cluttered", keeping);
+    struct subject guarded = cluttered_subject("guarded", keeping);
+    const char *guard = text("%s/guarded", root_path());
     struct subject ours[16];
     size_t count = 0;
 
+    set_permissions(guard, "cr");
     make_path(foreign.path);
     drop_anchors(&foreign, keeping);
     for (kind = kinds; kind->name; kind++, count++) {
@@ -160,7 +179,10 @@ TEST(a_parent_of_ours_is_made_again_and_any_other_gets_an_error, .heavy = true)
 
     zkl_client *clients[] = {new_client(), new_client(), new_client()};
 
-    expect_a_clear_error(&foreign, clients);
+    expect_a_clear_error(&foreign, clients, "not made by zklock");
+    expect_a_clear_error(&cluttered, clients, "other children");
+    expect_a_clear_error(&guarded, clients, "may not be deleted");
+    set_permissions(guard, "cdrwa");
     for (size_t i = 0; i < count; i++)
         expect_to_carry_on(&ours[i], clients);
 }

@@ -123,6 +123,30 @@ TEST(a_curator_that_waits_for_a_permit_is_one_waiter)
     delete_tree(main_path());
 }
 
+TEST(a_recursive_listing_finds_the_waiters_beside_a_kazoo_semaphore, .kinds = KAZOO_SEMAPHORE)
+{
+    zkl_client *client = new_client();
+    struct actor *first = holder(kind, client);
+    struct actor *second = waiter(kind, client);
+    zkl_listing *listing = list(client, root_path(), true);
+
+    ck_assert_str_eq(roles(listing), "HW");
+    ck_assert_str_eq(zkl_listing_entry(listing, 1)->path, main_path());
+    dismiss(second);
+    OK(finish(first));
+}
+
+TEST(a_lock_called_locks_is_no_gate)
+{
+    peer("/locks/" CURATOR "lock-", "");
+
+    zkl_listing *listing = list(new_client(), root_path(), true);
+
+    ck_assert_str_eq(roles(listing), "H");
+    ck_assert_str_eq(zkl_listing_entry(listing, 0)->path, text("%s/locks", main_path()));
+    delete_tree(main_path());
+}
+
 TEST(a_recursive_listing_is_by_path_and_without_the_chroot)
 {
     static const char *const paths[] = {"/a",
@@ -162,13 +186,14 @@ TEST(reads_follow_a_sync_and_do_not_wait_for_each_other)
     enum { NODES = 20 };
     struct proxy *proxy = new_proxy();
     zkl_client *client = client_behind(proxy, LONG_SESSION_MS);
-    pthread_t thread;
     void *listing;
 
     for (int i = 0; i < NODES; i++)
         peer("/" CURATOR "lock-", "");
     proxy_arm(proxy, (struct fault){.at = REPLIES(OP_GET), .action = STALL});
-    ck_assert_int_eq(pthread_create(&thread, NULL, list_elsewhere, client), 0);
+
+    pthread_t thread = start_thread(list_elsewhere, client);
+
     AWAIT(proxy_struck(proxy) && proxy_count(proxy, REQUESTS(OP_GET)) >= NODES);
     ck_assert_int_eq(proxy_count(proxy, REPLIES(OP_GET)), 0);
     ck_assert_int_eq(proxy_count(proxy, REQUESTS(OP_SYNC, .path = main_path())), 1);

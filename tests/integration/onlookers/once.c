@@ -182,6 +182,39 @@ TEST(a_record_of_another_version_is_left_alone)
     OK(zkl_release(hold));
 }
 
+static void expect_refusal(zkl_hold *hold, const char *path, const char *rights, const char *verb)
+{
+    make_path(path);
+    set_permissions(path, rights);
+    EXPECT(run_key(hold, "job", 0, true), ZKL_EAUTH);
+    EXPECT_TEXT(zkl_error_detail(), verb);
+    set_permissions(path, "cdrwa");
+}
+
+TEST(a_claim_that_lacks_a_right_says_which)
+{
+    zkl_hold *hold = new_hold(new_client());
+    const char *directory = text("%s/once", main_path());
+
+    expect_refusal(hold, main_path(), "dr", "create");
+    expect_refusal(hold, directory, "cr", "write");
+    expect_refusal(hold, directory, "rw", "job.key");
+    expect_refusal(hold, record_path("job.key"), "w", "read");
+    OK(zkl_release(hold));
+}
+
+TEST(an_impossible_period_or_time_is_refused)
+{
+    zkl_hold *hold = new_hold(new_client());
+    zkl_run *run;
+
+    EXPECT(zkl_once_per_period(hold, MIDNIGHT, 0, 0, 0, &run), ZKL_EINVAL);
+    EXPECT(zkl_once_per_period(hold, MIDNIGHT, INT64_MAX, 0, 0, &run), ZKL_EINVAL);
+    EXPECT(fire_daily(hold, -1, 0), ZKL_EINVAL);
+    EXPECT(fire_daily(hold, INT64_MAX, 0), ZKL_EINVAL);
+    OK(zkl_release(hold));
+}
+
 TEST(a_claim_needs_an_exclusive_hold_on_one_lock, .kinds = READER | SEMAPHORE | LOCK_SET)
 {
     zkl_hold *hold = take(new_lock(kind, new_client()), kind->mode);

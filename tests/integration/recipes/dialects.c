@@ -111,6 +111,17 @@ TEST(a_peers_data_is_never_a_mark)
     OK(finish(third));
 }
 
+TEST(a_peer_whose_id_is_no_uuid_is_waited_for)
+{
+    make_path(main_path());
+
+    const char *peer = make_contender(text("%s/_c_%s-lock-", main_path(), repeat('z', 36)), "");
+    struct actor *second = waiter(kind, new_client());
+
+    delete_node(peer);
+    OK(finish(second));
+}
+
 TEST(children_without_a_number_are_ignored, .kinds = MUTEX | WRITER)
 {
     make_path(text("%s/notes", main_path()));

@@ -1,6 +1,8 @@
 /* Campaigning, asking who leads, and looking on. */
 #include "support.h"
 
+#include <poll.h>
+
 static struct actor *campaign(zkl_client *client, const char *id)
 {
     zkl_lock *lock;
@@ -168,6 +170,39 @@ TEST(an_observer_catches_up_after_an_outage_and_an_expiry)
     undo(observer);
 }
 
+TEST(an_observer_that_may_not_list_tries_again)
+{
+    struct proxy *proxy = new_proxy();
+    struct actor *ann = granted(campaign(new_client(), "ann"));
+    struct journal *seen = new_journal();
+
+    proxy_arm(proxy,
+              (struct fault){.at = REQUESTS(OP_LIST), .action = FAIL, .error = WIRE_NO_PERMISSION});
+
+    zkl_observer *observer = observe(client_behind(proxy, LONG_SESSION_MS), seen);
+
+    AWAIT_JOURNAL(seen, term("ann", ann));
+    ck_assert(proxy_struck(proxy));
+    undo(observer);
+    OK(finish(ann));
+}
+
+TEST(freeing_an_observer_drops_a_report_that_is_due)
+{
+    zkl_config *config = new_config(LONG_SESSION_MS);
+
+    zkl_config_use_dispatch(config);
+
+    zkl_client *client = connect_client(servers(), config);
+    zkl_observer *observer = observe(client, new_journal());
+    struct pollfd due = {.fd = zkl_client_fd(client), .events = POLLIN};
+
+    ck_assert_int_eq(poll(&due, 1, PATIENCE_MS), 1);
+    undo(observer);
+    ck_assert_int_eq(poll(&due, 1, 0), 0);
+    ck_assert_int_eq(zkl_client_dispatch(client), 0);
+}
+
 TEST(an_observer_outlives_its_client)
 {
     zkl_client *client = new_client();
@@ -204,6 +239,31 @@ TEST(freeing_an_observer_waits_for_its_callback)
     AWAIT(lookout.entered);
     zkl_observer_free(observer);
     ck_assert(lookout.left);
+}
+
+static void free_once_entered(zkl_hold *hold, int result, void *arg)
+{
+    struct lookout *lookout = arg;
+
+    OK(result);
+    AWAIT(lookout->entered);
+    zkl_observer_free(lookout->observer);
+    ck_assert(lookout->left);
+    OK(zkl_release_async(hold, NULL, NULL));
+    lookout->observer = NULL;
+}
+
+TEST(freeing_an_observer_in_another_clients_callback_waits_too)
+{
+    zkl_lock *lock = new_lock_at(kind, new_client(), text("%s/other", root_path()));
+    struct lookout *lookout = scratch(sizeof *lookout);
+    zkl_observer *observer;
+    zkl_hold *hold;
+
+    OK(zkl_observer_new(new_client(), main_path(), linger, lookout, &observer));
+    lookout->observer = observer;
+    OK(zkl_acquire_async(lock, kind->mode, ZKL_FOREVER, free_once_entered, lookout, &hold));
+    AWAIT(!lookout->observer);
 }
 
 static void free_itself(const char *id, int64_t token, void *arg)

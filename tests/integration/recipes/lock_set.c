@@ -134,17 +134,59 @@ TEST(members_may_be_of_any_kind, .kinds = EXCLUSIVE_KINDS & ~LOCK_SET)
     OK(finish(holder(kind, other)));
 }
 
-TEST(a_path_named_twice_does_not_deadlock)
+TEST(a_path_named_twice_is_taken_once)
+{
+    zkl_hold *hold = take(new_set(new_client(), "aba"), ZKL_EXCLUSIVE);
+
+    ck_assert_uint_eq(count_nodes(), 2);
+    OK(zkl_release(hold));
+}
+
+TEST(two_kinds_of_lock_on_one_path_are_refused)
 {
     zkl_client *client = new_client();
-    zkl_lock *members[] = {member(client, 'a'), member(client, 'b'), member(client, 'a')};
+    zkl_lock *members[] = {new_lock(kind, client), new_lock(kind_of(SEMAPHORE), client)};
     zkl_lock *set;
-    int result = zkl_lockset_new(members, COUNT(members), &set);
 
-    if (result == ZKL_OK)
-        OK(cycle(own_lock(set), ZKL_EXCLUSIVE, 0));
-    else
-        EXPECT(result, ZKL_EINVAL);
+    EXPECT(zkl_lockset_new(members, COUNT(members), &set), ZKL_EINVAL);
+    EXPECT_TEXT(zkl_error_detail(), main_path());
+}
+
+TEST(a_set_in_a_set_stands_for_its_members)
+{
+    zkl_client *client = new_client();
+    zkl_lock *members[] = {new_set(client, "ab"), new_set(client, "bc")};
+    zkl_hold *hold = take(set_of(members, COUNT(members)), ZKL_EXCLUSIVE);
+
+    ck_assert_uint_eq(count_nodes(), 3);
+    ck_assert_int_eq(zkl_token_of(hold, member(client, 'c')), newest_node()->created);
+    OK(zkl_release(hold));
+}
+
+TEST(the_shortest_limit_of_a_member_binds_the_set)
+{
+    zkl_client *client = new_client();
+    zkl_lock *members[] = {member(client, 'a'), member(client, 'b')};
+
+    OK(zkl_lock_set_max_hold(members[0], 400, 0));
+    OK(zkl_lock_set_max_hold(members[1], 3600000, ZKL_FOREVER));
+
+    struct actor *set =
+        granted(start_actor(set_of(members, COUNT(members)), ZKL_EXCLUSIVE, ZKL_FOREVER));
+
+    ck_assert_int_le(zkl_time_left(set->hold), 400);
+    AWAIT(count_nodes() == 0);
+    EXPECT(finish(set), ZKL_ELOST);
+}
+
+TEST(a_single_lock_is_its_own_only_member)
+{
+    zkl_client *client = new_client();
+    zkl_hold *hold = take(member(client, 'a'), ZKL_EXCLUSIVE);
+
+    ck_assert_int_eq(zkl_token_of(hold, member(client, 'a')), zkl_token(hold));
+    ck_assert_int_eq(zkl_token_of(hold, member(client, 'b')), 0);
+    OK(zkl_release(hold));
 }
 
 TEST(a_set_needs_members_of_one_client)

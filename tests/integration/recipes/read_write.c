@@ -220,6 +220,32 @@ TEST(releasing_the_inner_shared_hold_keeps_the_exclusive_one)
     OK(finish(other));
 }
 
+TEST(the_inner_shared_hold_is_lost_with_the_exclusive_one)
+{
+    zkl_lock *lock = new_lock(writer(), new_client());
+    zkl_hold *hold = take(lock, ZKL_EXCLUSIVE);
+    struct journal *inner_events = record_events(lock);
+    zkl_hold *inner = take(lock, ZKL_SHARED);
+
+    delete_node(newest_node()->path);
+    AWAIT_JOURNAL(inner_events, "LOST");
+    EXPECT(zkl_check(inner), ZKL_ELOST);
+    EXPECT(zkl_release(inner), ZKL_ELOST);
+    EXPECT(zkl_release(hold), ZKL_ELOST);
+}
+
+TEST(a_hold_that_was_entered_again_does_not_downgrade)
+{
+    zkl_lock *lock = new_lock(writer(), new_client());
+    zkl_hold *outer = take(lock, ZKL_EXCLUSIVE);
+    zkl_hold *inner = take(lock, ZKL_EXCLUSIVE);
+
+    EXPECT(zkl_downgrade(inner), ZKL_EMISUSE);
+    EXPECT(try_from(reader(), new_client()), ZKL_EBUSY);
+    OK(zkl_release(inner));
+    OK(zkl_release(outer));
+}
+
 TEST(a_release_right_behind_a_downgrade_is_complete)
 {
     zkl_lock *lock = new_lock(writer(), new_client());

@@ -33,6 +33,43 @@ TEST(a_thread_enters_again_through_another_handle, .kinds = THREAD_OWNED_KINDS)
     OK(zkl_release(outer));
 }
 
+TEST(entering_as_another_kind_of_lock_is_misuse, .kinds = READER | WRITER)
+{
+    zkl_client *client = new_client();
+    zkl_hold *hold = take(new_lock(kind_of(REENTRANT), client), ZKL_EXCLUSIVE);
+
+    EXPECT(cycle(new_lock(kind, client), kind->mode, 0), ZKL_EMISUSE);
+    EXPECT_TEXT(zkl_error_detail(), "wait for itself");
+    OK(zkl_release(hold));
+}
+
+static int release_with_callback(zkl_hold *hold)
+{
+    struct outcome *released = new_outcome();
+    int result = zkl_release_async(hold, on_released, released);
+
+    return result == ZKL_OK ? await_outcome(released) : result;
+}
+
+TEST(an_asynchronous_release_undoes_one_entry_and_reports_on_the_hold, .kinds = THREAD_OWNED_KINDS)
+{
+    zkl_client *client = new_client();
+    zkl_lock *lock = new_lock(kind, client);
+    zkl_hold *holds[5];
+
+    for (size_t i = 0; i < COUNT(holds); i++)
+        holds[i] = take(lock, kind->mode);
+    OK(zkl_release_async(holds[4], NULL, NULL));
+    OK(release_with_callback(holds[3]));
+    OK(zkl_check(holds[0]));
+    delete_node(newest_node()->path);
+    AWAIT(zkl_check(holds[0]) == ZKL_ELOST);
+    EXPECT(release_with_callback(holds[2]), ZKL_ELOST);
+    undo(client);
+    EXPECT(release_with_callback(holds[1]), ZKL_ECLOSED);
+    EXPECT(zkl_release(holds[0]), ZKL_ELOST);
+}
+
 TEST(entering_again_needs_no_server, .kinds = THREAD_OWNED_KINDS)
 {
     struct proxy *proxy = new_proxy();

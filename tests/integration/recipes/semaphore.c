@@ -168,11 +168,44 @@ TEST(a_mutex_beside_a_semaphore_gets_an_error, .kinds = LAYOUTS)
     OK(finish(first));
 }
 
-TEST(a_semaphore_beside_a_mutex_gets_an_error)
+TEST(a_semaphore_beside_a_mutex_gets_an_error, .kinds = LAYOUTS)
 {
-    struct actor *first = holder(kind, new_client());
+    struct actor *first = holder(kind_of(MUTEX), new_client());
 
-    EXPECT(finish(ask_for(kind_of(SEMAPHORE), new_client(), 1)), ZKL_EPERMITS);
+    EXPECT(finish(ask_for(kind, new_client(), 1)), ZKL_EPERMITS);
+    OK(finish(first));
+}
+
+TEST(a_client_cannot_use_a_path_as_a_mutex_and_in_kazoos_layout_at_once,
+     .kinds = MUTEX | KAZOO_SEMAPHORE)
+{
+    zkl_client *client = new_client();
+    struct actor *first = holder(kind, client);
+    struct actor *second =
+        contender(kind_of(kind->flag == MUTEX ? KAZOO_SEMAPHORE : MUTEX), client, ZKL_FOREVER);
+
+    EXPECT(finish(second), ZKL_EDIALECT);
+    EXPECT_TEXT(second->detail, "both as a lock and as a kazoo semaphore");
+    OK(finish(first));
+}
+
+TEST(a_path_may_serve_a_mutex_and_a_semaphore_in_turn, .kinds = LAYOUTS)
+{
+    zkl_client *client = new_client();
+
+    for (int round = 0; round < 3; round++) {
+        OK(finish(holder(kind_of(MUTEX), client)));
+        expect_every_permit(kind, client);
+    }
+}
+
+TEST(a_semaphore_in_the_other_layout_gets_an_error, .kinds = LAYOUTS)
+{
+    struct actor *first = granted(ask_for(kind, new_client(), 1));
+    struct actor *second = ask_for(kind_of(LAYOUTS & ~kind->flag), new_client(), 1);
+
+    EXPECT(finish(second), ZKL_EDIALECT);
+    EXPECT_TEXT(second->detail, kind->flag == SEMAPHORE ? "dialect curator" : "dialect kazoo");
     OK(finish(first));
 }
 
@@ -223,4 +256,11 @@ TEST(kazoos_layout_stores_the_limit)
     ck_assert_str_eq(newest_node()->path, text("%s/%.32s", main_path(), newest_node()->name));
     ck_assert(node_exists(text("%s-__lock__", main_path())));
     OK(finish(first));
+}
+
+TEST(kazoos_layout_stores_the_limit_in_a_parent_that_has_none)
+{
+    make_path(main_path());
+    expect_every_permit(kind_of(KAZOO_SEMAPHORE), new_client());
+    ck_assert_str_eq(node_data(main_path()), "3");
 }
