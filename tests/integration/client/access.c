@@ -129,6 +129,26 @@ TEST(losing_the_right_to_delete_ends_holds_and_waits)
         undo(clients[i]);
 }
 
+TEST(a_heartbeat_that_is_refused_during_the_release_loses_nothing)
+{
+    make_path(main_path());
+
+    struct proxy *proxy = new_proxy();
+    zkl_client *client = client_behind(proxy, LONG_SESSION_MS);
+    struct actor *first = holder(kind, client);
+
+    proxy_arm(proxy, (struct fault){.at = REQUESTS(OP_HEARTBEAT), .action = STALL});
+    AWAIT(proxy_struck(proxy));
+    set_permissions(main_path(), "cr");
+    let_go(first);
+    AWAIT(zkl_client_count(client, ZKL_COUNT_HOLDS) == 0);
+    proxy_heal(proxy);
+    EXPECT(finish(first), ZKL_EAUTH);
+    ck_assert_uint_eq(zkl_client_count(client, ZKL_COUNT_LOSSES), 0);
+    set_permissions(main_path(), "cdrwa");
+    undo(client);
+}
+
 TEST(an_acquire_that_may_not_list_says_so)
 {
     make_path(text("%s/notes", main_path())); /* the very first child needs no listing */
