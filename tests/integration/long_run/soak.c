@@ -43,15 +43,15 @@ static const char *describe(struct footprint footprint)
 /* A client that is still connecting or setting its watches uses less than it will. */
 static struct footprint measure_at_rest(void)
 {
-    struct footprint now = measure();
-    struct footprint before;
+    struct footprint later = measure();
+    struct footprint earlier;
 
     do {
-        before = now;
+        earlier = later;
         sleep_ms(SETTLING_MS);
-        now = measure();
-    } while (!is_within(now, before) || !is_within(before, now));
-    return now;
+        later = measure();
+    } while (!is_within(later, earlier) || !is_within(earlier, later));
+    return later;
 }
 
 /* Runs `work` in stages. After each, the footprint must return to what it was after a warm-up. */
