@@ -44,12 +44,20 @@ const volatile int *descriptors_socket_of(zhandle_t *handle)
     return &(*(zsock_t **)(void *)handle)->sock;
 }
 
+/* Only the option knows the peer of a socket that is still connecting. It wants the exact size. */
+static bool find_peer(int socket, struct sockaddr *peer, socklen_t *size)
+{
+    return getpeername(socket, peer, size) == 0 ||
+           (getsockname(socket, peer, size) == 0 &&
+            getsockopt(socket, SOL_SOCKET, SO_PEERNAME, peer, size) == 0);
+}
+
 /* The I/O thread may close the socket at any time, and the program reuse its number. */
 static bool leads_to(int socket, const struct address *server)
 {
     struct sockaddr_storage peer;
     socklen_t size = sizeof peer;
-    return getpeername(socket, (struct sockaddr *)&peer, &size) == 0 &&
+    return find_peer(socket, (struct sockaddr *)&peer, &size) &&
            address_matches(server, (struct sockaddr *)&peer, size);
 }
 

@@ -25,7 +25,7 @@ void descriptors_protect_socket(zhandle_t *handle, const struct address *server)
 /* A duplicate of the handle's socket if that is connected to `server`, else -1. */
 int descriptors_borrow_socket(zhandle_t *handle, const struct address *server);
 
-/* Ends the handle's connection if that is to `server`. */
+/* Ends the handle's connection, or its attempt at one, if that is to `server`. */
 void descriptors_shut_socket(zhandle_t *handle, const struct address *server);
 
 #endif

@@ -57,6 +57,10 @@ bool link_survives(struct link *link, int code)
                                       : "requires authentication, usually by SASL",
                   code);
         end(link, LINK_REFUSED, &why);
+    } else if (code == ZSYSTEMERROR && !link->connected) {
+        fault_set(&why, ZKL_EUNAVAILABLE, "cannot open a socket to %s; are descriptors used up?",
+                  server);
+        end(link, LINK_BROKEN, &why);
     } else if (ends_connection(code)) {
         fault_set(&why, ZKL_EUNAVAILABLE, "%s %s the connection (ZooKeeper code %d)", server,
                   link->connected ? "dropped" : "refused", code);
@@ -134,7 +138,7 @@ static void on_probe(int code, const struct Stat *stat, const void *context)
 {
     (void)stat;
     struct link *link = (struct link *)context;
-    link->probing = false;
+    link->in_flight--;
     link_survives(link, code);
 }
 
@@ -144,12 +148,12 @@ static bool send_probe(struct link *link)
 {
     if (link->transport.login)
         return true;
-    link->probing = true;
+    link->in_flight++;
     request_id_take(link->handle);
     int code = zoo_aexists(link->handle, "/", 0, on_probe, link);
     request_id_done();
     if (code != ZOK)
-        link->probing = false;
+        link->in_flight--;
     return code == ZOK || is_unrecoverable(link->handle) != ZOK; /* which does raise one */
 }
 
@@ -219,13 +223,12 @@ static bool may_speak_for_session(struct link *link)
     return state == ZOO_CONNECTED_STATE || state == ZOO_ASSOCIATING_STATE || id != NO_SUCH_SESSION;
 }
 
-/* The end of a connection raises an event, as does the end of the handle unless a login failed.
- * A probe that waits for a silent server's first word is not on its way. */
+/* The end of a connection raises an event, as does the end of the handle unless a login failed. */
 static bool has_news_on_the_way(struct link *link)
 {
     int state = zoo_state(link->handle);
     int heard = link->heard_state;
-    if (link->in_flight > 0 || (link->probing && heard != NO_STATE_YET))
+    if (link->in_flight > 0)
         return true;
     if (state >= 0)
         return heard == ZOO_CONNECTED_STATE && state != heard;

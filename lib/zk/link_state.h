@@ -7,8 +7,6 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#define NO_STATE_YET 0
-
 struct link {
     zhandle_t *handle;
     struct transport transport;
@@ -18,8 +16,7 @@ struct link {
     pthread_mutex_t mutex; /* guards `peer`, and keeps the first event until the link is whole */
     struct address peer;
     atomic_uint in_flight;
-    atomic_bool probing; /* the first request, which is not counted as in flight */
-    atomic_int heard_state; /* of the latest session event */
+    atomic_int heard_state;         /* of the latest session event */
     bool connected, ended, closing; /* touched only by the link's thread */
 
     struct ACL acl_entries[MAX_ACL_ENTRIES];
