@@ -72,9 +72,11 @@ int hold_explain(const zkl_hold *hold, int result)
         client_explain_outage(client, fault);
     } else if (result == ZKL_ECLOSED) {
         fault_closed(fault);
-    } else {
+    } else if (result == ZKL_EBUSY || result == ZKL_ELOST) {
         fault_set(fault, result, "the hold on " PATH_FORMAT " %s", path,
                   result == ZKL_EBUSY ? "has not been granted yet" : "has been released");
+    } else {
+        fault_set(fault, result, "cannot release " PATH_FORMAT ": %s", path, zkl_strerror(result));
     }
     pthread_mutex_unlock(&client->mutex);
     return result;

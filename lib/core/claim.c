@@ -269,9 +269,13 @@ void claim_release(struct claim *claim)
 void claim_delete_refused(struct claim *claim, const struct ticket *ticket,
                           const struct reply *reply)
 {
-    if (claim->releasing && claim->fault.code == ZKL_OK)
-        claim->release_result =
-            fault_from_reply(&claim->fault, reply, "delete its node in", ticket->rule->path);
+    struct fault fault;
+    if (!claim->releasing || claim->release_result != ZKL_OK)
+        return;
+    claim->release_result =
+        fault_from_reply(&fault, reply, "delete its node in", ticket->rule->path);
+    if (claim->fault.code == ZKL_OK)
+        claim->fault = fault;
 }
 
 void claim_refused(struct claim *claim, const struct fault *fault)

@@ -30,6 +30,7 @@ static void destroy(struct queue *queue)
     queue_forget(queue);
     renewal_end(queue);
     timer_set(&session->agenda, &queue->linger, NEVER);
+    timer_set(&session->agenda, &queue->retry, NEVER);
     task_cancel(&session->agenda, &queue->task);
     HASH_DEL(session->queues, queue);
     free(queue);
@@ -95,9 +96,7 @@ struct queue *queue_for(const struct ticket *ticket, struct fault *fault)
         queue = NULL;
     }
     if (queue && queue->unnumbered != unnumbered) {
-        fault_set(fault, ZKL_EDIALECT,
-                  "this client uses " PATH_FORMAT " both as a lock and as a kazoo semaphore",
-                  rule->path);
+        terms_limits_differ(fault, rule, 0);
         return NULL;
     }
     if (queue && has_contenders(queue) && queue->permits != rule->permits) {

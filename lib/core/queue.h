@@ -52,6 +52,7 @@ struct queue {
     unsigned parents;
 
     enum recovery recovery;
+    struct timer retry; /* of a recovery that was refused */
     enum renewal renewal;
     struct timer renewal_pause;
     enum terms terms;

@@ -58,16 +58,25 @@ static void absorb(struct queue *queue, const struct reply *reply)
         view_clear(&listing);
 }
 
-/* Without a listing nothing can be granted, and nodes whose create went unanswered stay unknown. */
+static void on_retry(struct timer *timer)
+{
+    struct queue *queue = CONTAINER_OF(timer, struct queue, retry);
+    if (queue->recovery == RECOVERY_NONE)
+        queue->recovery = RECOVERY_DUE;
+    queue_wake(queue);
+}
+
+/* Without a listing nothing can be granted, and a node whose create went unanswered cannot be
+ * found. No watch tells of a change of permissions, so the search for it is repeated. */
 static void listing_refused(struct queue *queue, const struct reply *reply)
 {
-    struct view nothing = EMPTY_VIEW;
-    struct ticket *ticket;
-    struct ticket *next;
+    struct session *session = queue->session;
+    const struct ticket *ticket;
     survey_refused(queue, reply, "list");
-    DL_FOREACH_SAFE (queue->lanes[LANE_LEAVING], ticket, next) {
+    queue->retry.fire = on_retry;
+    DL_FOREACH (queue->lanes[LANE_LEAVING], ticket) {
         if (ticket->node == NODE_UNSURE)
-            ticket_reconcile(ticket, &nothing);
+            timer_set(&session->agenda, &queue->retry, session->now + SECOND);
     }
 }
 

@@ -158,6 +158,47 @@ TEST(an_acquire_that_may_not_list_says_so)
     set_permissions(main_path(), "cdrwa");
 }
 
+TEST(a_release_that_may_not_look_for_its_node_goes_on_until_it_may)
+{
+    struct proxy *proxy = new_proxy();
+    zkl_client *client = client_behind(proxy, LONG_SESSION_MS);
+    struct outcome *released = new_outcome();
+    zkl_hold *hold;
+
+    make_path(main_path());
+    proxy_arm(proxy, (struct fault){.at = REPLIES(OP_CREATE), .action = CUT_AND_REFUSE});
+    OK(zkl_acquire_async(new_lock(kind, client), kind->mode, ZKL_FOREVER, on_acquired,
+                         new_outcome(), &hold));
+    AWAIT(proxy_struck(proxy));
+    set_permissions(main_path(), "cd");
+    OK(zkl_release_async(hold, on_released, released));
+    proxy_forget(proxy);
+    proxy_heal(proxy);
+    AWAIT(proxy_count(proxy, REPLIES(OP_LIST)) >= 2);
+    set_permissions(main_path(), "cdrwa");
+    await_outcome(released);
+    OK(released->result);
+    ck_assert_uint_eq(count_nodes(), 0);
+}
+
+TEST(a_cancelling_release_that_may_not_delete_says_so)
+{
+    make_path(main_path());
+
+    zkl_client *client = new_client();
+    const char *ahead = make_contender(text("%s/_c_id-lock-", main_path()), "");
+    zkl_hold *hold;
+
+    OK(zkl_acquire_async(new_lock(kind, client), kind->mode, ZKL_FOREVER, on_acquired,
+                         new_outcome(), &hold));
+    AWAIT(count_nodes() == 2);
+    set_permissions(main_path(), "cr");
+    EXPECT(zkl_release(hold), ZKL_EAUTH);
+    set_permissions(main_path(), "cdrwa");
+    delete_node(ahead);
+    undo(client);
+}
+
 /* The proxy refuses the read, since an ACL would hide the node from the inspector too. */
 static zkl_client *client_that_may_not_read(const char *part_of_name)
 {

@@ -184,8 +184,8 @@ TEST(a_client_cannot_use_a_path_as_a_mutex_and_in_kazoos_layout_at_once,
     struct actor *second =
         contender(kind_of(kind->flag == MUTEX ? KAZOO_SEMAPHORE : MUTEX), client, ZKL_FOREVER);
 
-    EXPECT(finish(second), ZKL_EDIALECT);
-    EXPECT_TEXT(second->detail, "both as a lock and as a kazoo semaphore");
+    EXPECT(finish(second), ZKL_EPERMITS);
+    EXPECT_TEXT(second->detail, "both as a lock and as a semaphore");
     OK(finish(first));
 }
 
