@@ -40,7 +40,7 @@ int connection_open(const struct options *options, const zkl_config *config, zkl
 
 int connection_list(const struct options *options, zkl_client *client, zkl_listing **out)
 {
-    int result = zkl_list(client, options->path, options->recursive, out);
+    int result = zkl_list(client, options->path, options->recursive ? ZKL_LIST_RECURSIVE : 0, out);
 
     return result == ZKL_OK ? 0 : fail_library(result);
 }

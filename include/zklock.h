@@ -6,9 +6,13 @@
  * release calls.
  *
  * Any thread may call any function. A function that takes `out` sets *out to NULL when it fails.
- * Strings and data are copied. Callbacks run one at a time for each client, with no library lock
- * held; a function marked "blocks" returns ZKL_EMISUSE inside one. After fork(), the child gets
- * ZKL_EMISUSE from the parent's handles and opens a client of its own.
+ * Strings and data are copied. A NULL handle is ZKL_EINVAL, and freeing or closing it does nothing.
+ * Callbacks run one at a time for each client, with no library lock held; a function marked
+ * "blocks" returns ZKL_EMISUSE inside one. After fork(), the child gets ZKL_EMISUSE from the
+ * parent's handles and opens a client of its own.
+ *
+ * Later versions may add results, events, states and roles. Treat an unknown result as a failure,
+ * and ignore the others.
  */
 #ifndef ZKLOCK_H
 #define ZKLOCK_H
@@ -19,6 +23,13 @@
 
 #ifdef __cplusplus
 extern "C" {
+#endif
+
+/* To ignore such a result is to work without the lock. */
+#ifdef __GNUC__
+#define ZKL_MUST_USE __attribute__((warn_unused_result))
+#else
+#define ZKL_MUST_USE
 #endif
 
 typedef struct zkl_config zkl_config;
@@ -133,11 +144,11 @@ int zkl_client_wait(zkl_client *client, int64_t timeout_ms);
  * Locks, holds and observers that are still alive stay safe to use and must still be freed. */
 void zkl_client_close(zkl_client *client);
 
-/* The session timeout in force: the server's choice once connected. */
+/* The session timeout in force, which is the server's choice once connected, or an error. */
 int64_t zkl_client_session_timeout(zkl_client *client);
 
 /* With zkl_config_use_dispatch(): a descriptor, owned by the client, that is readable while
- * callbacks are due, and the call that runs them and returns their number. */
+ * callbacks are due, and the call that runs them and returns their number. Errors are negative. */
 int zkl_client_fd(zkl_client *client);
 int zkl_client_dispatch(zkl_client *client);
 
@@ -167,7 +178,7 @@ int zkl_stripe_new(zkl_client *client, const char *path, unsigned stripes, const
                    size_t size, zkl_lock **out);
 
 /* Which of `stripes` a key maps to; the same on every platform and in every release. */
-unsigned zkl_stripe_index(const void *key, size_t size, unsigned stripes);
+unsigned zkl_stripe_index(unsigned stripes, const void *key, size_t size);
 
 /* Holds keep their lock alive, so this may come before their release. */
 void zkl_lock_free(zkl_lock *lock);
@@ -210,7 +221,7 @@ void zkl_lock_cancel(zkl_lock *lock);
 
 /* Whether this thread has a certain hold on the lock's path from a blocking acquire. A set's hold
  * counts for the set, and not for its members. */
-bool zkl_lock_held(zkl_lock *lock);
+bool zkl_lock_held(zkl_lock *lock) ZKL_MUST_USE;
 
 /* Holds ----------------------------------------------------------------------------------------*/
 
@@ -218,8 +229,8 @@ typedef enum zkl_mode { ZKL_EXCLUSIVE, ZKL_SHARED } zkl_mode;
 
 /* Block. A timeout <= 0 is a try, which waits only for the server's answer. The caller releases
  * *out once for each success. */
-int zkl_acquire(zkl_lock *lock, int64_t timeout_ms, zkl_hold **out);
-int zkl_acquire_shared(zkl_lock *lock, int64_t timeout_ms, zkl_hold **out);
+int zkl_acquire(zkl_lock *lock, int64_t timeout_ms, zkl_hold **out) ZKL_MUST_USE;
+int zkl_acquire_shared(zkl_lock *lock, int64_t timeout_ms, zkl_hold **out) ZKL_MUST_USE;
 
 /* Borrows `hold` until it returns. */
 typedef void zkl_done_fn(zkl_hold *hold, int result, void *arg);
@@ -227,10 +238,10 @@ typedef void zkl_done_fn(zkl_hold *hold, int result, void *arg);
 /* On an error `done` never runs. Otherwise *out is set first, `done` runs exactly once and never
  * inline, and the caller releases *out once whatever the result. Reentrant mutexes refuse it. */
 int zkl_acquire_async(zkl_lock *lock, zkl_mode mode, int64_t timeout_ms, zkl_done_fn *done,
-                      void *arg, zkl_hold **out);
+                      void *arg, zkl_hold **out) ZKL_MUST_USE;
 
 /* ZKL_OK only while the hold is certain. ZKL_EBUSY while its acquire is pending. No I/O. */
-int zkl_check(const zkl_hold *hold);
+int zkl_check(const zkl_hold *hold) ZKL_MUST_USE;
 
 /* For how many milliseconds the hold stays certain if no server answers again; 0 once it is not. */
 int64_t zkl_time_left(const zkl_hold *hold);
@@ -249,9 +260,11 @@ int zkl_downgrade(zkl_hold *hold);
  * is ZKL_EMISUSE. */
 int zkl_release(zkl_hold *hold);
 
+typedef void zkl_released_fn(int result, void *arg);
+
 /* The same without the wait; also cancels a pending acquire. After ZKL_OK, `done` (which may be
  * NULL) gets the result of the release. */
-int zkl_release_async(zkl_hold *hold, void (*done)(int result, void *arg), void *arg);
+int zkl_release_async(zkl_hold *hold, zkl_released_fn *done, void *arg);
 
 /* Keeps the handle valid for zkl_check(), past its release. It does not keep the lock held. */
 zkl_hold *zkl_hold_ref(zkl_hold *hold);
@@ -284,21 +297,26 @@ typedef struct zkl_entry {
     bool revoked;     /* it has been asked to let go */
 } zkl_entry;
 
-/* Blocks. Lists the holders and waiters of `path` in queue order; if `recursive`, also those of
- * every lock below it, by path. The caller frees *out, which owns the entries. */
-int zkl_list(zkl_client *client, const char *path, bool recursive, zkl_listing **out);
+#define ZKL_LIST_RECURSIVE 1U /* also every lock below the path, by path */
+
+/* Blocks. Lists the holders and waiters of `path` in queue order. `flags` is 0, or those above. The
+ * caller frees *out, which owns the entries. */
+int zkl_list(zkl_client *client, const char *path, unsigned flags, zkl_listing **out);
 size_t zkl_listing_count(const zkl_listing *listing);
 const zkl_entry *zkl_listing_entry(const zkl_listing *listing, size_t index);
 void zkl_listing_free(zkl_listing *listing);
 
-/* Blocks. Asks the holder with `token`, or every holder if it is 0, to let go. */
+#define ZKL_EVERY_HOLDER (-1)
+
+/* Blocks. Asks the holder with `token`, which may be ZKL_EVERY_HOLDER, to let go. */
 int zkl_revoke(zkl_client *client, const char *path, int64_t token);
 
 /* Blocks. Deletes the node with `token`. If its holder is still at work, that makes two holders. */
 int zkl_force_remove(zkl_client *client, const char *path, int64_t token);
 
-/* Blocks. Gives the id of the election's leader, which the caller passes to free(). */
-int zkl_leader(zkl_client *client, const char *path, char **out);
+/* Blocks. Gives the id of the election's leader, which the caller passes to free(), and its token
+ * unless `token` is NULL. */
+int zkl_leader(zkl_client *client, const char *path, int64_t *token, char **out);
 
 /* `id` is borrowed, and NULL while nobody leads. */
 typedef void zkl_leader_fn(const char *id, int64_t token, void *arg);
@@ -318,8 +336,8 @@ void zkl_observer_free(zkl_observer *observer);
  * whose middle, at offset_ms + n * period_ms, is nearest to `fired_ms`: this host's wall clock,
  * since 1970, when the job was started. */
 int zkl_once_per_period(zkl_hold *hold, int64_t fired_ms, int64_t period_ms, int64_t offset_ms,
-                        unsigned retries, zkl_run **out);
-int zkl_once_per_key(zkl_hold *hold, const char *key, unsigned retries, zkl_run **out);
+                        unsigned retries, zkl_run **out) ZKL_MUST_USE;
+int zkl_once_per_key(zkl_hold *hold, const char *key, unsigned retries, zkl_run **out) ZKL_MUST_USE;
 
 /* Blocks. Records the outcome, and consumes `run` unless the result is ZKL_EMISUSE. Call it before
  * the release. */
@@ -344,6 +362,8 @@ typedef enum zkl_timing { ZKL_TIME_WAITING, ZKL_TIME_HOLDING } zkl_timing;
 
 uint64_t zkl_client_count(zkl_client *client, zkl_counter counter);
 int zkl_client_timings(zkl_client *client, zkl_timing timing, uint64_t buckets[ZKL_BUCKETS]);
+
+#undef ZKL_MUST_USE
 
 #ifdef __cplusplus
 }

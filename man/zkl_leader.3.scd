@@ -9,7 +9,8 @@ zkl_leader, zkl_observer_new, zkl_observer_free - follow an election
 ```
 #include <zklock.h>
 
-int zkl_leader(zkl_client *client, const char *path, char **out);
+int zkl_leader(zkl_client *client, const char *path, int64_t *token,
+               char **out);
 
 typedef void zkl_leader_fn(const char *id, int64_t token, void *arg);
 int zkl_observer_new(zkl_client *client, const char *path,
@@ -20,8 +21,8 @@ void zkl_observer_free(zkl_observer *observer);
 # DESCRIPTION
 
 *zkl_leader*() gives the id of the leader of the election at _path_, which the
-caller passes to *free*(3). It blocks, and waits for ZooKeeper up to the connect
-timeout.
+caller passes to *free*(3), and its fencing token unless _token_ is NULL. It
+blocks, and waits for ZooKeeper up to the connect timeout.
 
 *zkl_observer_new*() has _fn_ told who leads now, and of each change, without
 taking part. _id_ is borrowed, and NULL while nobody leads. A leader that comes

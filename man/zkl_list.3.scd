@@ -10,7 +10,7 @@ and waiters
 ```
 #include <zklock.h>
 
-int zkl_list(zkl_client *client, const char *path, bool recursive,
+int zkl_list(zkl_client *client, const char *path, unsigned flags,
              zkl_listing **out);
 size_t zkl_listing_count(const zkl_listing *listing);
 const zkl_entry *zkl_listing_entry(const zkl_listing *listing,
@@ -21,8 +21,9 @@ void zkl_listing_free(zkl_listing *listing);
 # DESCRIPTION
 
 *zkl_list*() lists the holders and waiters of _path_ in queue order, other
-libraries' included. If _recursive_, it also lists those of every lock below
-_path_, by path. It blocks, and waits for ZooKeeper up to the connect timeout.
+libraries' included. _flags_ is 0, or *ZKL_LIST_RECURSIVE* to list those of every
+lock below _path_ too, by path. It blocks, and waits for ZooKeeper up to the
+connect timeout.
 The listing may be out of date by the time it returns: show it, but use
 *zkl_check*(3) to decide whether to work.
 
@@ -70,7 +71,7 @@ _revoked_
 ```
 zkl_listing *listing;
 
-if (zkl_list(client, "/locks/backup", false, &listing) == ZKL_OK) {
+if (zkl_list(client, "/locks/backup", 0, &listing) == ZKL_OK) {
     for (size_t i = 0; i < zkl_listing_count(listing); i++)
         printf("%" PRId64 "\\n", zkl_listing_entry(listing, i)->token);
     zkl_listing_free(listing);

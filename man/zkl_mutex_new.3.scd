@@ -25,8 +25,8 @@ int zkl_lockset_new(zkl_lock *const *locks, size_t count,
 int zkl_stripe_new(zkl_client *client, const char *path,
                    unsigned stripes, const void *key, size_t size,
                    zkl_lock **out);
-unsigned zkl_stripe_index(const void *key, size_t size,
-                          unsigned stripes);
+unsigned zkl_stripe_index(unsigned stripes, const void *key,
+                          size_t size);
 void zkl_lock_free(zkl_lock *lock);
 ```
 

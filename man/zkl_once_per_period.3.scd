@@ -34,7 +34,8 @@ lock.
 A run that failed or never finished may be claimed again, _retries_ times. With
 0, a job runs at most once.
 
-*zkl_run_finish*() records the outcome and consumes _run_. Call it before the
+*zkl_run_finish*() records the outcome and consumes _run_ unless the result is
+*ZKL_EMISUSE*. Call it before the
 release.
 
 # RETURN VALUE

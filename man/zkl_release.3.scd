@@ -10,8 +10,10 @@ zkl_release, zkl_release_async, zkl_downgrade - let go of a hold
 #include <zklock.h>
 
 int zkl_release(zkl_hold *hold);
-int zkl_release_async(zkl_hold *hold,
-                      void (*done)(int result, void *arg), void *arg);
+
+typedef void zkl_released_fn(int result, void *arg);
+int zkl_release_async(zkl_hold *hold, zkl_released_fn *done, void *arg);
+
 int zkl_downgrade(zkl_hold *hold);
 ```
 

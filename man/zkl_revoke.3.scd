@@ -16,8 +16,8 @@ int zkl_force_remove(zkl_client *client, const char *path,
 
 # DESCRIPTION
 
-*zkl_revoke*() asks the holder with _token_, or every holder if it is 0, to let
-go. The holder gets *ZKL_EVENT_REVOKE*, and keeps the lock until it releases.
+*zkl_revoke*() asks the holder with _token_, which may be *ZKL_EVERY_HOLDER*, to
+let go. The holder gets *ZKL_EVENT_REVOKE*, and keeps the lock until it releases.
 The call does not wait for that.
 
 *zkl_force_remove*() deletes the node with _token_. The next waiter is granted

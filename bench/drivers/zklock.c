@@ -56,7 +56,7 @@ static int handle_new(struct lock *lock, int64_t key)
     case LOCKSET:
         return set_new(lock, key);
     case STRIPES:
-        while (zkl_stripe_index(&lock->order, sizeof lock->order, lock->job->keys) != key)
+        while (zkl_stripe_index(lock->job->keys, &lock->order, sizeof lock->order) != key)
             lock->order++;
         return ZKL_OK;
     }

@@ -128,7 +128,7 @@ static void show_queue(const struct keeper *keeper)
     size_t place = 0;
     bool found = false;
 
-    if (zkl_list(keeper->client, keeper->options->path, false, &listing) != ZKL_OK)
+    if (zkl_list(keeper->client, keeper->options->path, 0, &listing) != ZKL_OK)
         return;
     for (size_t i = 0; i < zkl_listing_count(listing) && !found; i++) {
         const zkl_entry *entry = zkl_listing_entry(listing, i);

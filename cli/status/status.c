@@ -45,7 +45,8 @@ static int watch(const struct options *options, zkl_client *client, zkl_listing 
     while (status == 0) {
         zkl_listing *listing;
         sleep(1);
-        int result = zkl_list(client, options->path, options->recursive, &listing);
+        int result =
+            zkl_list(client, options->path, options->recursive ? ZKL_LIST_RECURSIVE : 0, &listing);
         if (result == ZKL_OK) {
             if (!reachable || !same_entries(*shown, listing))
                 status = print(options, listing);

@@ -14,12 +14,12 @@ static bool is_target(const struct listed_node *node, enum operation operation, 
     const zkl_entry *entry = &node->entry;
     bool eligible = entry->role == ZKL_ROLE_HOLDER ||
                     (entry->role == ZKL_ROLE_WAITER && operation == OP_DELETE);
-    return eligible && (token == 0 || token == entry->token);
+    return eligible && (token == ZKL_EVERY_HOLDER || token == entry->token);
 }
 
 static int not_found(const char *path, int64_t token)
 {
-    if (token == 0)
+    if (token == ZKL_EVERY_HOLDER)
         return fault_set(thread_fault(), ZKL_ENOTFOUND, "nobody holds " PATH_FORMAT, path);
     return fault_set(thread_fault(), ZKL_ENOTFOUND,
                      "no holder of " PATH_FORMAT " has token %" PRId64, path, token);
@@ -63,7 +63,7 @@ static int judge_replies(const struct call *calls, size_t count, const char *pat
 static int evict(zkl_client *client, const char *path, int64_t token, struct message message)
 {
     zkl_listing *listing;
-    int result = zkl_list(client, path, false, &listing);
+    int result = zkl_list(client, path, 0, &listing);
     if (result != ZKL_OK)
         return result;
 
@@ -86,6 +86,8 @@ static int evict(zkl_client *client, const char *path, int64_t token, struct mes
 
 int zkl_revoke(zkl_client *client, const char *path, int64_t token)
 {
+    if (token <= 0 && token != ZKL_EVERY_HOLDER)
+        return error_invalid("asking a holder to let go needs its token, or ZKL_EVERY_HOLDER");
     struct message request = {
         .operation = OP_SET, .data = text_of(PAYLOAD_REVOKE), .version = ANY_VERSION};
     return evict(client, path, token, request);

@@ -47,7 +47,7 @@ struct zkl_hold {
     zkl_done_fn *on_acquired;
     void *acquired_argument;
     int acquire_result;
-    void (*on_released)(int result, void *arg);
+    zkl_released_fn *on_released;
     void *released_argument;
     int release_result;
     zkl_event_fn *on_event; /* constant once the acquire has begun */

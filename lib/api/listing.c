@@ -97,7 +97,7 @@ int listing_add(zkl_listing *listing, const char *path, size_t chroot_size, size
     return ZKL_OK;
 }
 
-int zkl_list(zkl_client *client, const char *path, bool recursive, zkl_listing **out)
+int zkl_list(zkl_client *client, const char *path, unsigned flags, zkl_listing **out)
 {
     char clean[PATH_SIZE];
     if (!out)
@@ -108,11 +108,13 @@ int zkl_list(zkl_client *client, const char *path, bool recursive, zkl_listing *
         result = path_clean(client->chroot, path, clean, thread_fault());
     if (result != ZKL_OK)
         return result;
+    if (flags & ~ZKL_LIST_RECURSIVE)
+        return error_invalid("this version does not know all of these flags");
 
     zkl_listing *listing = calloc(1, sizeof *listing);
     if (!listing)
         return error_no_memory();
-    result = listing_survey(listing, client, clean, recursive);
+    result = listing_survey(listing, client, clean, flags & ZKL_LIST_RECURSIVE);
     if (result != ZKL_OK) {
         zkl_listing_free(listing);
         return result;
@@ -142,13 +144,13 @@ void zkl_listing_free(zkl_listing *listing)
     free(listing);
 }
 
-int zkl_leader(zkl_client *client, const char *path, char **out)
+int zkl_leader(zkl_client *client, const char *path, int64_t *token, char **out)
 {
     zkl_listing *listing;
     if (!out)
         return error_invalid("`out` is NULL");
     *out = NULL;
-    int result = zkl_list(client, path, false, &listing);
+    int result = zkl_list(client, path, 0, &listing);
     if (result != ZKL_OK)
         return result;
 
@@ -156,6 +158,8 @@ int zkl_leader(zkl_client *client, const char *path, char **out)
         result = fault_set(thread_fault(), ZKL_ENOTFOUND, "nobody leads " PATH_FORMAT, path);
     else if (!(*out = strdup(listing->nodes[0].entry.data)))
         result = error_no_memory();
+    else if (token)
+        *token = listing->nodes[0].entry.token;
     zkl_listing_free(listing);
     return result;
 }

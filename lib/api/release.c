@@ -45,8 +45,7 @@ static void end_claim(zkl_hold *hold)
 
 /* The last release of one handle. Its check fails before anything is sent. A writer that leaves
  * its reader behind downgrades. Returns whether the client was still open. */
-static bool let_go(zkl_hold *hold, struct sleeper *sleeper, void (*done)(int result, void *arg),
-                   void *arg)
+static bool let_go(zkl_hold *hold, struct sleeper *sleeper, zkl_released_fn *done, void *arg)
 {
     zkl_client *client = hold->client;
     zkl_hold *base = hold->base;
@@ -93,7 +92,7 @@ int zkl_release(zkl_hold *hold)
 /* The result of a release that only undoes a re-entry. There may be many at once. */
 struct inner_release {
     struct parcel parcel;
-    void (*done)(int result, void *arg);
+    zkl_released_fn *done;
     void *argument;
     struct fault fault;
 };
@@ -105,7 +104,7 @@ static void deliver_inner_release(struct parcel *parcel)
     free(release);
 }
 
-static int report_inner_release(zkl_hold *hold, void (*done)(int result, void *arg), void *arg)
+static int report_inner_release(zkl_hold *hold, zkl_released_fn *done, void *arg)
 {
     struct inner_release *release = malloc(sizeof *release);
     if (!release)
@@ -122,7 +121,7 @@ static int report_inner_release(zkl_hold *hold, void (*done)(int result, void *a
     return fault_closed(thread_fault());
 }
 
-int zkl_release_async(zkl_hold *hold, void (*done)(int result, void *arg), void *arg)
+int zkl_release_async(zkl_hold *hold, zkl_released_fn *done, void *arg)
 {
     int result = check_owner(hold);
     if (result != ZKL_OK)

@@ -10,7 +10,7 @@
 
 /* Part of the stored format: clients that mapped a key differently would not exclude each other.
  * FNV-1a mixes upward only, so the high half is folded into the low. */
-unsigned zkl_stripe_index(const void *key, size_t size, unsigned stripes)
+unsigned zkl_stripe_index(unsigned stripes, const void *key, size_t size)
 {
     const unsigned char *bytes = key;
     uint64_t hash = FNV_OFFSET_BASIS;
@@ -32,6 +32,6 @@ int zkl_stripe_new(zkl_client *client, const char *path, unsigned stripes, const
     if (!key && size > 0)
         return error_invalid("the key is NULL");
     (void)snprintf(stripe, sizeof stripe, "%s/stripe-%u", parent + strlen(client->chroot),
-                   zkl_stripe_index(key, size, stripes));
+                   zkl_stripe_index(stripes, key, size));
     return zkl_mutex_new(client, stripe, out);
 }

@@ -13,7 +13,8 @@ PARAMETER_NAME = re.compile(r"(?<=[\w*]) \w+(?=[,)\[])|(?<=\*)\w+(?=[,)\[])")
 
 
 def without_comments(header):
-    return re.sub(r" */\*.*?\*/", "", header, flags=re.DOTALL)
+    """Also without the attribute, which is only advice to the compiler."""
+    return re.sub(r" */\*.*?\*/|\s+ZKL_MUST_USE", "", header, flags=re.DOTALL)
 
 
 def functions(header):

@@ -83,7 +83,7 @@ static void queue_and_list(zkl_client *client, const char *path)
     size_t listed = 0;
     while (listed < WAITERS) {
         zkl_listing *listing;
-        require(zkl_list(client, path, false, &listing));
+        require(zkl_list(client, path, 0, &listing));
         listed = zkl_listing_count(listing);
         for (size_t i = 0; i < listed; i++) {
             const zkl_entry *entry = zkl_listing_entry(listing, i);

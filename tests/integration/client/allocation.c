@@ -164,11 +164,11 @@ static int list(const struct stage *stage)
     if (result == ZKL_OK)
         result = zkl_acquire(lock, PATIENCE_MS, &hold);
     if (result == ZKL_OK)
-        result = zkl_list(stage->client, root_path(), true, &listing);
+        result = zkl_list(stage->client, root_path(), ZKL_LIST_RECURSIVE, &listing);
     if (result == ZKL_OK && zkl_listing_count(listing) == 0)
         result = ZKL_ENOTFOUND;
     if (result == ZKL_OK && stage->kind->flag == ELECTION)
-        result = zkl_leader(stage->client, stage->path, &leader);
+        result = zkl_leader(stage->client, stage->path, NULL, &leader);
     free(leader);
     zkl_listing_free(listing);
     zkl_release(hold);
@@ -240,7 +240,7 @@ TEST(while_a_thread_enters_again, .kinds = WRITER)
 
 static int revoke_the_hold(const struct stage *stage)
 {
-    return zkl_revoke(stage->client, stage->path, 0);
+    return zkl_revoke(stage->client, stage->path, ZKL_EVERY_HOLDER);
 }
 
 TEST(while_a_hold_is_revoked)

@@ -33,8 +33,8 @@ TEST(a_missing_place_for_the_result_gets_an_error)
     EXPECT(zkl_mutex_new(client, main_path(), NULL), ZKL_EINVAL);
     EXPECT(zkl_lockset_new(&lock, 1, NULL), ZKL_EINVAL);
     EXPECT(zkl_acquire(lock, 0, NULL), ZKL_EINVAL);
-    EXPECT(zkl_list(client, main_path(), false, NULL), ZKL_EINVAL);
-    EXPECT(zkl_leader(client, main_path(), NULL), ZKL_EINVAL);
+    EXPECT(zkl_list(client, main_path(), 0, NULL), ZKL_EINVAL);
+    EXPECT(zkl_leader(client, main_path(), NULL, NULL), ZKL_EINVAL);
     ck_assert(!node_exists(root_path()));
 }
 
@@ -59,7 +59,7 @@ TEST(a_missing_client_is_harmless)
 
     EXPECT(zkl_mutex_new(NULL, main_path(), &no_lock), ZKL_EINVAL);
     EXPECT(zkl_observer_new(NULL, main_path(), ignore_leader, NULL, &no_observer), ZKL_EINVAL);
-    EXPECT(zkl_revoke(NULL, main_path(), 0), ZKL_EINVAL);
+    EXPECT(zkl_revoke(NULL, main_path(), ZKL_EVERY_HOLDER), ZKL_EINVAL);
     EXPECT(zkl_client_timings(NULL, ZKL_TIME_WAITING, buckets), ZKL_EINVAL);
     ck_assert_int_eq(zkl_client_session_timeout(NULL), ZKL_EINVAL);
     ck_assert_uint_eq(zkl_client_count(NULL, ZKL_COUNT_HOLDS), 0);

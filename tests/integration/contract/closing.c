@@ -158,7 +158,7 @@ static void *ask_who_leads(void *client)
 {
     char *leader;
 
-    EXPECT(zkl_leader(client, main_path(), &leader), ZKL_ECLOSED);
+    EXPECT(zkl_leader(client, main_path(), NULL, &leader), ZKL_ECLOSED);
     return NULL;
 }
 

@@ -37,7 +37,7 @@ TEST(an_uncontended_acquire_is_one_round_trip, .kinds = SINGLE_QUEUE_KINDS)
     make_path(kind->flag == STRIPE ? main_path() : root_path());
     acquire_in_one_round_trip(kind, proxy, lock);
     make_path(text("%s/%s/anchor", main_path(),
-                   kind->flag == STRIPE ? text("stripe-%u", zkl_stripe_index("key", 3, 16)) : "x"));
+                   kind->flag == STRIPE ? text("stripe-%u", zkl_stripe_index(16, "key", 3)) : "x"));
     acquire_in_one_round_trip(kind, proxy, lock);
 }
 

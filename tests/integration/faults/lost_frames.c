@@ -36,7 +36,7 @@ static void prepare_parents(const struct scene *scene)
         make_path(text("%s/locks", main_path()));
         make_path(text("%s/leases", main_path()));
     } else if (kind->flag == STRIPE) {
-        make_path(text("%s/stripe-%u", main_path(), zkl_stripe_index("key", 3, 16)));
+        make_path(text("%s/stripe-%u", main_path(), zkl_stripe_index(16, "key", 3)));
     } else if (kind->flag != KAZOO_SEMAPHORE) {
         make_path(main_path());
         make_path(text("%s-too", main_path()));

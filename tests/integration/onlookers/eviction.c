@@ -7,7 +7,7 @@ TEST(a_revocation_reaches_the_holder_and_takes_nothing, .kinds = ON_THE_PATH)
 {
     zkl_client *onlooker = new_client();
 
-    EXPECT(zkl_revoke(onlooker, main_path(), 0), ZKL_ENOTFOUND);
+    EXPECT(zkl_revoke(onlooker, main_path(), ZKL_EVERY_HOLDER), ZKL_ENOTFOUND);
     struct actor *first = holder(kind, new_client());
     const char *node = newest_node()->path;
     struct actor *second = waiter(kind, new_client());
@@ -25,11 +25,12 @@ TEST(a_revocation_reaches_the_holder_and_takes_nothing, .kinds = ON_THE_PATH)
     OK(finish(second));
 }
 
-TEST(without_a_token_every_holder_is_asked, .kinds = READER)
+TEST(every_holder_is_asked_only_on_request, .kinds = READER)
 {
     struct actor *readers[] = {holder(kind, new_client()), holder(kind, new_client())};
 
-    OK(zkl_revoke(new_client(), main_path(), 0));
+    EXPECT(zkl_revoke(new_client(), main_path(), 0), ZKL_EINVAL);
+    OK(zkl_revoke(new_client(), main_path(), ZKL_EVERY_HOLDER));
     for (size_t i = 0; i < COUNT(readers); i++) {
         await_event(readers[i], "REVOKE");
         OK(finish(readers[i]));
@@ -41,7 +42,7 @@ TEST(a_latch_node_is_never_written)
     make_path(main_path());
     const char *node = make_contender(text("%s/_c_id-latch-", main_path()), "leader");
 
-    EXPECT(zkl_revoke(new_client(), main_path(), 0), ZKL_EMISUSE);
+    EXPECT(zkl_revoke(new_client(), main_path(), ZKL_EVERY_HOLDER), ZKL_EMISUSE);
     EXPECT_TEXT(zkl_error_detail(), "latch");
     ck_assert_int_eq(newest_node()->version, 0);
     delete_node(node);

@@ -13,7 +13,7 @@ static zkl_listing *list(zkl_client *client, const char *path, bool recursive)
 {
     zkl_listing *listing;
 
-    OK(zkl_list(client, path, recursive, &listing));
+    OK(zkl_list(client, path, recursive ? ZKL_LIST_RECURSIVE : 0, &listing));
     defer(free_listing, listing);
     return listing;
 }
@@ -177,7 +177,7 @@ static void *list_elsewhere(void *client)
 {
     zkl_listing *listing;
 
-    zkl_list(client, main_path(), false, &listing);
+    zkl_list(client, main_path(), 0, &listing);
     return listing;
 }
 
@@ -226,9 +226,10 @@ TEST(a_listing_that_fails_says_why)
     zkl_client *client = hasty_client(dead_address());
     zkl_listing *listing;
 
-    EXPECT(zkl_list(client, "lock", false, &listing), ZKL_EINVAL);
-    EXPECT(zkl_list(NULL, "/lock", false, &listing), ZKL_EINVAL);
-    EXPECT(zkl_list(client, "/lock", false, &listing), ZKL_EUNAVAILABLE);
+    EXPECT(zkl_list(client, "lock", 0, &listing), ZKL_EINVAL);
+    EXPECT(zkl_list(client, "/lock", 2, &listing), ZKL_EINVAL);
+    EXPECT(zkl_list(NULL, "/lock", 0, &listing), ZKL_EINVAL);
+    EXPECT(zkl_list(client, "/lock", 0, &listing), ZKL_EUNAVAILABLE);
     ck_assert_ptr_null(listing);
 }
 
@@ -236,12 +237,14 @@ TEST(the_leader_is_the_first_candidate)
 {
     zkl_client *client = new_client();
     char *leader;
+    int64_t token;
 
-    EXPECT(zkl_leader(client, main_path(), &leader), ZKL_ENOTFOUND);
+    EXPECT(zkl_leader(client, main_path(), NULL, &leader), ZKL_ENOTFOUND);
     ck_assert_ptr_null(leader);
     peer("/" CURATOR "latch-", "first");
     peer("/" CURATOR "latch-", "second");
-    OK(zkl_leader(client, main_path(), &leader));
+    OK(zkl_leader(client, main_path(), &token, &leader));
+    ck_assert_int_eq(token, find_nodes()->created);
     ck_assert_str_eq(leader, "first");
     free(leader);
     delete_tree(main_path());

@@ -134,10 +134,10 @@ TEST(the_latest_success_outlives_a_later_failure)
     zkl_run *run;
 
     OK(fire_daily(hold, MIDNIGHT, 0));
-    OK(zkl_list(client, main_path(), false, &before));
+    OK(zkl_list(client, main_path(), 0, &before));
     OK(zkl_once_per_period(hold, MIDNIGHT + DAY, DAY, 0, 0, &run));
     OK(zkl_run_finish(run, false));
-    OK(zkl_list(client, main_path(), false, &after));
+    OK(zkl_list(client, main_path(), 0, &after));
 
     ck_assert_int_eq(zkl_listing_entry(after, 1)->role, ZKL_ROLE_RECORD);
     ck_assert_int_gt(zkl_listing_entry(after, 1)->since_ms, 0);
@@ -237,4 +237,33 @@ TEST(a_lost_hold_claims_nothing_and_a_run_outlives_its_client)
     EXPECT(zkl_release(hold), ZKL_ELOST);
     undo(client);
     EXPECT(zkl_run_finish(run, true), ZKL_ECLOSED);
+}
+
+static void finish_too_early(zkl_hold *hold, zkl_event event, void *arg)
+{
+    zkl_run *_Atomic *run = arg;
+
+    (void)hold;
+    if (event != ZKL_EVENT_REVOKE)
+        return;
+    EXPECT(zkl_run_finish(*run, false), ZKL_EMISUSE);
+    *run = NULL;
+}
+
+TEST(a_run_outlives_a_callbacks_attempt_to_finish_it)
+{
+    zkl_client *client = new_client();
+    zkl_lock *lock = new_lock(kind, client);
+    zkl_run *_Atomic shared;
+    zkl_run *run;
+
+    zkl_lock_on_event(lock, finish_too_early, (void *)&shared);
+    zkl_hold *hold = take(lock, ZKL_EXCLUSIVE);
+    OK(zkl_once_per_key(hold, "job", 0, &run));
+    shared = run;
+    OK(zkl_revoke(client, main_path(), zkl_token(hold)));
+    AWAIT(shared == NULL);
+    OK(zkl_run_finish(run, true));
+    EXPECT_TEXT(node_data(record_path("job.key")), "state=succeeded");
+    OK(zkl_release(hold));
 }

@@ -14,7 +14,7 @@ static struct actor *campaign(zkl_client *client, const char *id)
 static const char *leader(zkl_client *client)
 {
     char *id = scratch(1);
-    int result = zkl_leader(client, main_path(), &id);
+    int result = zkl_leader(client, main_path(), NULL, &id);
 
     if (result == ZKL_ENOTFOUND) {
         ck_assert_ptr_null(id);

@@ -20,10 +20,10 @@ TEST(the_hash_is_the_documented_one)
     for (size_t i = 0; i < COUNT(vectors); i++) {
         const char *key = vectors[i].key;
 
-        ck_assert_uint_eq(zkl_stripe_index(key, vectors[i].size, 1), 0);
-        ck_assert_uint_eq(zkl_stripe_index(key, vectors[i].size, 16), vectors[i].of_16);
-        ck_assert_uint_eq(zkl_stripe_index(key, vectors[i].size, 1000), vectors[i].of_1000);
-        ck_assert_uint_eq(zkl_stripe_index(key, vectors[i].size, UINT_MAX), vectors[i].of_most);
+        ck_assert_uint_eq(zkl_stripe_index(1, key, vectors[i].size), 0);
+        ck_assert_uint_eq(zkl_stripe_index(16, key, vectors[i].size), vectors[i].of_16);
+        ck_assert_uint_eq(zkl_stripe_index(1000, key, vectors[i].size), vectors[i].of_1000);
+        ck_assert_uint_eq(zkl_stripe_index(UINT_MAX, key, vectors[i].size), vectors[i].of_most);
     }
 }
 
@@ -34,7 +34,7 @@ TEST(similar_keys_spread_evenly)
     for (uint32_t id = 0; id < 1600; id++) {
         const char *key = text("order-%u", id * 16);
 
-        counts[zkl_stripe_index(key, strlen(key), COUNT(counts))]++;
+        counts[zkl_stripe_index(COUNT(counts), key, strlen(key))]++;
     }
     for (size_t i = 0; i < COUNT(counts); i++)
         ck_assert_msg(counts[i] > 50 && counts[i] < 150, "stripe %zu got %u", i, counts[i]);
@@ -52,12 +52,12 @@ TEST(keys_exclude_each_other_exactly_when_they_share_a_stripe)
 {
     zkl_client *other = new_client();
     zkl_hold *hold = take(stripe_for(new_client(), 'a'), ZKL_EXCLUSIVE);
-    unsigned held = zkl_stripe_index("a", 1, 4);
+    unsigned held = zkl_stripe_index(4, "a", 1);
 
     EXPECT_TEXT(newest_node()->path, text("%s/stripe-%u/", main_path(), held));
     for (const char *key = "abcdefghijkl"; *key; key++)
         EXPECT(cycle(stripe_for(other, *key), ZKL_EXCLUSIVE, 0),
-               zkl_stripe_index(key, 1, 4) == held ? ZKL_EBUSY : ZKL_OK);
+               zkl_stripe_index(4, key, 1) == held ? ZKL_EBUSY : ZKL_OK);
     OK(zkl_release(hold));
 }
 
@@ -66,5 +66,5 @@ TEST(there_must_be_a_stripe)
     zkl_lock *lock;
 
     EXPECT(zkl_stripe_new(new_client(), main_path(), 0, "a", 1, &lock), ZKL_EINVAL);
-    ck_assert_uint_eq(zkl_stripe_index("a", 1, 0), 0);
+    ck_assert_uint_eq(zkl_stripe_index(0, "a", 1), 0);
 }

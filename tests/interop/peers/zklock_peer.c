@@ -144,7 +144,7 @@ static void print_entry(const zkl_entry *entry)
 static void list(const struct contender *contender)
 {
     zkl_listing *listing;
-    int result = zkl_list(client, contender->path, false, &listing);
+    int result = zkl_list(client, contender->path, 0, &listing);
     if (result != ZKL_OK) {
         reply(contender, result);
         return;
@@ -161,7 +161,7 @@ static void list(const struct contender *contender)
 static void name_leader(const struct contender *contender)
 {
     char *id;
-    int result = zkl_leader(client, contender->path, &id);
+    int result = zkl_leader(client, contender->path, NULL, &id);
     if (result == ZKL_OK)
         printf("%s\tok\t%s\n", contender->name, id);
     else
@@ -187,7 +187,7 @@ static void serve(struct contender *contender, char **fields)
     else if (strcmp(verb, "downgrade") == 0)
         reply(contender, zkl_downgrade(contender->hold));
     else if (strcmp(verb, "revoke") == 0)
-        reply(contender, zkl_revoke(client, contender->path, 0));
+        reply(contender, zkl_revoke(client, contender->path, ZKL_EVERY_HOLDER));
     else if (strcmp(verb, "observe") == 0)
         reply(contender, observe(contender));
     else if (strcmp(verb, "list") == 0)
