@@ -23,10 +23,11 @@ static struct ticket *fellow_reader(const struct ticket *ticket)
 }
 
 /* Watches the nodes that will be admitted together, so that a rival's going is all that we need to
- * hear. */
+ * hear. Behind a hold that is too brief for a mark, that would cost more than it saves. */
 static void watch_next_turn(struct ticket *ticket)
 {
-    for (size_t count = 0; ticket && count < LARGEST_WATCHED_TURN; count++) {
+    for (size_t count = 0; ticket && ticket->node == NODE_PRESENT && count < LARGEST_WATCHED_TURN;
+         count++) {
         tenure_watch(ticket);
         ticket = fellow_reader(ticket);
     }
@@ -60,10 +61,12 @@ static void read_rival(struct queue *queue, const char *name, const struct reply
     const struct rival *rival = view_find(&queue->view, name);
     if (!rival || !rival->name.ours || rival->name.access != ACCESS_EXCLUSIVE)
         return;
-    if (payload_number(reply->data, KEY_HELD) == reply->stat.czxid)
+    if (payload_number(reply->data, KEY_HELD) == reply->stat.czxid) {
         view_remove_ahead_of(&queue->view, rival);
-    else if (reply->stat.version > 0)
+        watch_next_turn(queue->lanes[LANE_WAITING]);
+    } else if (reply->stat.version > 0) {
         queue->outdated = true;
+    }
 }
 
 static void on_watched(struct watcher *watcher, const struct message *read,
@@ -90,7 +93,7 @@ static void on_changed(struct watcher *watcher, enum change change, const char *
     if (change == CHANGE_DELETED)
         rival_went(queue, strrchr(path, '/') + 1);
     else if (change == CHANGE_DATA && first && first->node == NODE_PRESENT)
-        watch_next_turn(first); /* most likely a mark, so that our turn is next */
+        tenure_watch(first); /* most likely a mark, so that our turn is next */
 }
 
 static void on_heir_watched(struct watcher *watcher, const struct message *read,
@@ -125,7 +128,7 @@ static void watch_rival(struct ticket *ticket, const struct rival *nearest, size
         return; /* a peer's going calls for a listing anyway */
     bool look = forecast_wants_listing(queue, nearest, count);
     if (count == 1 || look)
-        watch_next_turn(ticket);
+        tenure_watch(ticket);
     if (look)
         survey_ensure(queue);
 }

@@ -164,18 +164,36 @@ START_TEST(a_writer_waits_on_after_a_downgrade)
 }
 END_TEST
 
-START_TEST(readers_that_wait_together_are_admitted_together)
+static void wait_as_two_readers(void)
 {
     use_shared_access();
     join_at_7(NEVER);
     EXPECT(acquire(1, NEVER), "create b; list /p");
     EXPECT(listed("W.6 a.7"), "get W.6 watching; get a.7 watching; queued 0");
     EXPECT(created("b.8", 101), "");
-    EXPECT(listed("W.6 a.7 b.8"), "get b.8 watching; queued 1");
-    EXPECT(got("", 99), "");
+    EXPECT(listed("W.6 a.7 b.8"), "queued 1");
+}
+
+START_TEST(readers_behind_a_mark_are_admitted_together)
+{
+    wait_as_two_readers();
+    EXPECT(got("held=99\n", 99), "get b.8 watching");
     EXPECT(got("", 100), "");
     EXPECT(got("", 101), "");
     EXPECT(event(CHANGE_DELETED, "W.6"), "granted 0; granted 1");
+}
+END_TEST
+
+START_TEST(one_listing_vouches_for_any_number_of_readers)
+{
+    wait_as_two_readers();
+    EXPECT(got("", 99), "");
+    EXPECT(got("", 100), "");
+    EXPECT(acquire(2, NEVER), "create c; list /p");
+    EXPECT(created("c.9", 102), "queued 2");
+    EXPECT(listed("W.6 a.7 b.8 c.9"), "");
+    EXPECT(event(CHANGE_DELETED, "W.6"), "list /p; granted 0");
+    EXPECT(listed("a.7 b.8 c.9"), "granted 1; granted 2");
 }
 END_TEST
 
@@ -311,7 +329,8 @@ TCase *protocol_tests(void)
     tcase_add_test(tests, a_holder_with_its_callers_data_has_the_successor_list_early);
     tcase_add_test(tests, a_writer_follows_a_writer_without_asking);
     tcase_add_test(tests, a_writer_waits_on_after_a_downgrade);
-    tcase_add_test(tests, readers_that_wait_together_are_admitted_together);
+    tcase_add_test(tests, readers_behind_a_mark_are_admitted_together);
+    tcase_add_test(tests, one_listing_vouches_for_any_number_of_readers);
     tcase_add_test(tests, a_fast_queue_is_listed_before_our_turn);
     tcase_add_test(tests, a_fast_queue_that_stops_is_left_alone);
     tcase_add_test(tests, a_try_that_fails_sets_no_watch);
