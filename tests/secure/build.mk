@@ -29,6 +29,13 @@ check-secure: docker-image
 	    --volume '$(abs_top_builddir)/secure-source:/source:ro' \
 	    zklock-secure /source/tests/secure/run /source $(SECURE_TESTS)
 
+# The TLS tests alone, on this host, for a build that was configured --with-openssl.
+.PHONY: check-tls
+check-tls: zklock tests/secure/exercise
+	cd $(top_srcdir)/tests/secure && abs_top_builddir='$(abs_top_builddir)' \
+	    TSAN_OPTIONS="suppressions='$(abs_top_srcdir)/scripts/thread.supp'" \
+	    /usr/bin/python3 -B -W ignore::ResourceWarning -m unittest test_tls
+
 clean-local: clean-secure-source
 .PHONY: clean-secure-source
 clean-secure-source:

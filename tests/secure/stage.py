@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -16,6 +17,7 @@ from authority import Authority
 SCRIPT = Path(__file__).parents[2] / "scripts/zookeeper"
 BUILD = Path(os.environ["abs_top_builddir"])  # noqa: SIM112
 DIRECTORY = Path(tempfile.mkdtemp())
+atexit.register(shutil.rmtree, DIRECTORY)
 PATIENCE_SECONDS = 120
 
 # TLS needs Netty, and the class path in Debian's zookeeper.jar leaves out its codec.
