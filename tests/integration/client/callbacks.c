@@ -220,11 +220,8 @@ TEST(two_outages_before_a_dispatch_call_are_told_as_one)
 
     proxy_cut(proxy);
     OK(cycle(new_lock_at(kind, client, text("%s/other", root_path())), kind->mode, PATIENCE_MS));
-
-    size_t connections = proxy_connections(proxy);
-
     proxy_refuse(proxy);
-    AWAIT(proxy_connections(proxy) > connections);
+    AWAIT(zkl_client_wait(client, 1) == ZKL_EUNAVAILABLE);
     ck_assert_int_gt(zkl_client_dispatch(client), 0);
     ck_assert_str_eq(journal_text(first->events), "SUSPECT");
     proxy_heal(proxy);

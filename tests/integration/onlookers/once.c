@@ -1,6 +1,7 @@
 /* zkl_once_per_period(), zkl_once_per_key() and zkl_run_finish(). */
 #include "support.h"
 
+#include <stdatomic.h>
 #include <time.h>
 
 #define SECOND INT64_C(1000)
@@ -262,7 +263,7 @@ TEST(a_run_outlives_a_callbacks_attempt_to_finish_it)
     OK(zkl_once_per_key(hold, "job", 0, &run));
     shared = run;
     OK(zkl_revoke(client, main_path(), zkl_token(hold)));
-    AWAIT(shared == NULL);
+    AWAIT(atomic_load(&shared) == NULL);
     OK(zkl_run_finish(run, true));
     EXPECT_TEXT(node_data(record_path("job.key")), "state=succeeded");
     OK(zkl_release(hold));
