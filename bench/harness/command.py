@@ -62,7 +62,7 @@ def add_measure_options(parser: argparse.ArgumentParser) -> None:
     add("-n", "--networks", type=list_of(NETWORKS, {}), help=",".join(NETWORKS))
     add("-s", "--servers", type=int, choices=(1, 3), help="one server, or an ensemble of three")
     add("-t", "--seconds", type=at_least(0.01, float), help="the measured length of each run")
-    add("-r", "--rounds", type=at_least(1, int), help="by default, as many as fit in 14 minutes")
+    add("-r", "--rounds", type=at_least(1, int), help="by default, as many as fit in 20 minutes")
     add("--warm", type=at_least(0, float), default=18, help="seconds of warm-up (%(default)s)")
     add("--wrap", type=shlex.split, default=[], help="a command to run zklock's driver under")
     add("--port", type=at_least(1, int), help="use your own server on this port of 127.0.0.1")

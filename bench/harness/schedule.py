@@ -29,11 +29,11 @@ class Part:
 
 # The main table comes last and gets all the time that is left.
 PARTS = [
-    Part("table", 3, ("zklock", *PEERS, "textbook", "floor"), 0.4, 3, 230),
-    Part("shapes", 3, ("zklock", *PEERS), 0.3, 3, 400, only_if_asked=True),
-    Part("shapes", 1, ("zklock", *PEERS), 0.3, 3, 390),
-    Part("queues", 1, ("zklock",), 0.6, 3, 440, networks=("loopback",)),
-    Part("table", 1, tuple(CONTENDERS), 0.8, 7, 820),
+    Part("table", 3, ("zklock", *PEERS, "textbook", "floor"), 0.4, 3, 390),
+    Part("shapes", 3, ("zklock", *PEERS), 0.3, 3, 560, only_if_asked=True),
+    Part("shapes", 1, ("zklock", *PEERS), 0.3, 3, 550),
+    Part("queues", 1, ("zklock",), 0.6, 3, 600, networks=("loopback",)),
+    Part("table", 1, tuple(CONTENDERS), 0.8, 7, 1180),
 ]
 
 # Together these reach the code of every workload, at rates that get it compiled soon.
