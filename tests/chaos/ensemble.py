@@ -70,6 +70,11 @@ class Server:
         value = self.ask("mntr", rf"zk_{name}\t(\d+)")
         return value and int(value)
 
+    def state(self):
+        """Its sessions, nodes, connections and watches: who waits for whom in a stall."""
+        words = "srvr", "dump", "cons", "wchp"
+        return "".join(f"== {word}\n{self.ask(word, r'(?s)(.*)')}\n" for word in words)
+
     @contextmanager
     def down(self, signal):
         docker("kill", f"--signal={signal}", self.container)

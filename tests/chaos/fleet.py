@@ -63,7 +63,7 @@ class Worker:
 
 
 class Fleet:
-    """A context manager. After a failure it leaves the workers' histories and logs to be read."""
+    """A context manager. A failure leaves the histories, the logs and the servers' state."""
 
     def __init__(self, ensemble, seed=0):
         self.ensemble = ensemble
@@ -79,12 +79,15 @@ class Fleet:
 
     def __exit__(self, failure, *_):
         disputed = failure is TimeoutError and self.ensemble.lasting_disputes()
+        if failure:
+            for server in self.ensemble.servers:
+                (self.directory / f"{server}.state").write_text(server.state())
         for worker in self.workers:
             worker.kill()
         if not failure:
             shutil.rmtree(self.directory)
             return
-        print(f"The histories and logs are in {self.directory}", file=sys.stderr)
+        print(f"The histories, logs and server states are in {self.directory}", file=sys.stderr)
         if disputed and not self.breaches():
             print("No breach, but ZooKeeper's servers disagree on", *disputed, file=sys.stderr)
             sys.exit(os.EX_TEMPFAIL)
