@@ -9,7 +9,7 @@ from .results import Cell, Results
 from .tables import number
 from .workloads import BY_NAME, NETWORKS, TABLE
 
-WIDTH, LEFT, RIGHT, TOP, BOTTOM = 860, 250, 800, 84, 44
+WIDTH, LEFT, RIGHT, TOP, BOTTOM = 860, 290, 830, 84, 44
 ROW, BAR = 38, 14
 COLOURS = {"relay": "#1f6fb2", "loopback": "#e8973a"}
 INK, FAINT = "#1f2328", "#d8dee4"
@@ -76,7 +76,7 @@ def bar(cell: Cell, axis: Axis, y: float) -> Iterator[str]:
     yield box(axis.x(1), axis.x(median), y, BAR, COLOURS[cell.network])
     yield spread_mark(axis.x(min(ratios)), axis.x(max(ratios)), y)
     yield target_mark(axis.x(target_of(cell)), y)
-    yield text(axis.x(max(*ratios, target_of(cell))) + 9, y + 11, f"{number(median, 2)}x", size=12)
+    yield text(LEFT - 6, y + 11, f"{number(median, 2)}x", "end", 12)
 
 
 def draw(results: Results) -> str:
@@ -92,7 +92,7 @@ def draw(results: Results) -> str:
         *axis.draw(bottom),
     ]
     for row, workload in enumerate(TABLE):
-        shapes.append(text(LEFT - 10, TOP + row * ROW + BAR + 5, workload.title, "end"))
+        shapes.append(text(LEFT - 48, TOP + row * ROW + BAR + 5, workload.title, "end"))
     for cell in cells:
         y = TOP + names.index(cell.workload) * ROW + list(NETWORKS).index(cell.network) * (BAR + 1)
         shapes += bar(cell, axis, y)
