@@ -1,6 +1,7 @@
 #include "inspector.h"
 
 #include "fixture.h"
+#include "server.h"
 
 #include <semaphore.h>
 #include <string.h>
@@ -34,9 +35,9 @@ static void on_sync(int result, const char *path, const void *semaphore)
 }
 
 /* The state of a handle is not safe to read from here, so ask it something. */
-static zhandle_t *open_handle(const clientid_t *session)
+static zhandle_t *open_handle(const char *hosts, const clientid_t *session)
 {
-    zhandle_t *opened = zookeeper_init2(servers(), NULL, LONG_SESSION_MS, session, NULL,
+    zhandle_t *opened = zookeeper_init2(hosts, NULL, LONG_SESSION_MS, session, NULL,
                                         ZOO_NO_LOG_CLIENTENV, ignore_log);
     struct Stat stat;
     int result;
@@ -65,7 +66,7 @@ static zhandle_t *handle(void)
     static const char identity[] = USER ":" PASSWORD;
 
     if (!inspector) {
-        inspector = open_handle(NULL);
+        inspector = open_handle(servers(), NULL);
         AWAIT(zoo_add_auth(inspector, "digest", identity, sizeof identity - 1, NULL, NULL) == ZOK);
     }
     return inspector;
@@ -225,6 +226,11 @@ void set_permissions(const char *path, const char *letters)
     for (size_t i = 0; i < COUNT(permissions); i++)
         entry.perms |= strchr(letters, permissions[i].letter) ? permissions[i].bit : 0;
     expect_zookeeper(zoo_set_acl(handle(), path, -1, &(struct ACL_vector){1, &entry}), ZOK, path);
+
+    /* A follower may answer before the leader has applied the change, and until then the leader
+     * checks writes against the old ACL. A server that has opened a later session has caught up. */
+    for (size_t i = 0; i < count_servers(); i++)
+        close_handle(open_handle(server_address(i), NULL));
 }
 
 void watch_node(const char *path)
@@ -282,7 +288,7 @@ void end_session(int64_t id, const char password[16])
     clientid_t session = {.client_id = id};
 
     memcpy(session.passwd, password, sizeof session.passwd);
-    close_handle(open_handle(&session));
+    close_handle(open_handle(servers(), &session));
     node_exists("/"); /* the close does not wait for a slow server, but this does */
 }
 
