@@ -62,6 +62,9 @@ _permits_
 _revoked_
 	Whether it has been asked to let go.
 
+A semaphore's holder is also listed as a waiter for one round trip after its
+grant, until its node in the gate has gone.
+
 # RETURN VALUE
 
 *zkl_list*() returns *ZKL_OK* or a code from *zkl_strerror*(3).

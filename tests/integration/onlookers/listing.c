@@ -33,6 +33,16 @@ static const char *roles_now(zkl_client *client)
     return roles(list(client, main_path(), false));
 }
 
+/* A semaphore's holder is granted before its node in the gate has gone. */
+static zkl_listing *await_roles(zkl_client *client, const char *path, bool recursive,
+                                const char *expected)
+{
+    zkl_listing *listing;
+
+    AWAIT(strcmp(roles(listing = list(client, path, recursive)), expected) == 0);
+    return listing;
+}
+
 static const char *peer(const char *below, const char *data)
 {
     char *prefix = text("%s%s", main_path(), below);
@@ -50,10 +60,9 @@ TEST(lists_the_holder_and_then_the_waiters,
     struct actor *first = holder(kind, new_client());
     struct actor *second = waiter(kind, new_client());
     struct actor *third = waiter(kind, new_client());
-    zkl_listing *listing = list(onlooker, text("%s/", main_path()), false);
+    zkl_listing *listing = await_roles(onlooker, text("%s/", main_path()), false, "HWW");
     const zkl_entry *entry = zkl_listing_entry(listing, 0);
 
-    ck_assert_str_eq(roles(listing), "HWW");
     ck_assert_str_eq(entry->path, main_path());
     ck_assert(node_exists(text("%s/%s", entry->path, entry->node)));
     ck_assert_int_eq(entry->token, first->token);
@@ -63,8 +72,7 @@ TEST(lists_the_holder_and_then_the_waiters,
     ck_assert_ptr_null(zkl_listing_entry(listing, 3));
 
     hand_over(first, second);
-    listing = list(onlooker, main_path(), false);
-    ck_assert_str_eq(roles(listing), "HW");
+    listing = await_roles(onlooker, main_path(), false, "HW");
     ck_assert_int_eq(zkl_listing_entry(listing, 0)->token, second->token);
     hand_over(second, third);
     OK(finish(third));
@@ -128,9 +136,8 @@ TEST(a_recursive_listing_finds_the_waiters_beside_a_kazoo_semaphore, .kinds = KA
     zkl_client *client = new_client();
     struct actor *first = holder(kind, client);
     struct actor *second = waiter(kind, client);
-    zkl_listing *listing = list(client, root_path(), true);
+    zkl_listing *listing = await_roles(client, root_path(), true, "HW");
 
-    ck_assert_str_eq(roles(listing), "HW");
     ck_assert_str_eq(zkl_listing_entry(listing, 1)->path, main_path());
     dismiss(second);
     OK(finish(first));
