@@ -34,13 +34,11 @@ static const char *roles_now(zkl_client *client)
 }
 
 /* A semaphore's holder is granted before its node in the gate has gone. */
-static zkl_listing *await_roles(zkl_client *client, const char *path, bool recursive,
-                                const char *expected)
+static void await_holder_leaving_gate(const struct kind *kind, zkl_client *client,
+                                      size_t contenders)
 {
-    zkl_listing *listing;
-
-    AWAIT(strcmp(roles(listing = list(client, path, recursive)), expected) == 0);
-    return listing;
+    if (kind->flag & SEMAPHORE_KINDS)
+        AWAIT(strlen(roles_now(client)) <= contenders);
 }
 
 static const char *peer(const char *below, const char *data)
@@ -60,9 +58,11 @@ TEST(lists_the_holder_and_then_the_waiters,
     struct actor *first = holder(kind, new_client());
     struct actor *second = waiter(kind, new_client());
     struct actor *third = waiter(kind, new_client());
-    zkl_listing *listing = await_roles(onlooker, text("%s/", main_path()), false, "HWW");
+    await_holder_leaving_gate(kind, onlooker, 3);
+    zkl_listing *listing = list(onlooker, text("%s/", main_path()), false);
     const zkl_entry *entry = zkl_listing_entry(listing, 0);
 
+    ck_assert_str_eq(roles(listing), "HWW");
     ck_assert_str_eq(entry->path, main_path());
     ck_assert(node_exists(text("%s/%s", entry->path, entry->node)));
     ck_assert_int_eq(entry->token, first->token);
@@ -72,7 +72,9 @@ TEST(lists_the_holder_and_then_the_waiters,
     ck_assert_ptr_null(zkl_listing_entry(listing, 3));
 
     hand_over(first, second);
-    listing = await_roles(onlooker, main_path(), false, "HW");
+    await_holder_leaving_gate(kind, onlooker, 2);
+    listing = list(onlooker, main_path(), false);
+    ck_assert_str_eq(roles(listing), "HW");
     ck_assert_int_eq(zkl_listing_entry(listing, 0)->token, second->token);
     hand_over(second, third);
     OK(finish(third));
@@ -136,8 +138,10 @@ TEST(a_recursive_listing_finds_the_waiters_beside_a_kazoo_semaphore, .kinds = KA
     zkl_client *client = new_client();
     struct actor *first = holder(kind, client);
     struct actor *second = waiter(kind, client);
-    zkl_listing *listing = await_roles(client, root_path(), true, "HW");
+    await_holder_leaving_gate(kind, client, 2);
+    zkl_listing *listing = list(client, root_path(), true);
 
+    ck_assert_str_eq(roles(listing), "HW");
     ck_assert_str_eq(zkl_listing_entry(listing, 1)->path, main_path());
     dismiss(second);
     OK(finish(first));
