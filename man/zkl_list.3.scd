@@ -62,8 +62,8 @@ _permits_
 _revoked_
 	Whether it has been asked to let go.
 
-A semaphore's holder is also listed as a waiter for one round trip after its
-grant, until its node in the gate has gone.
+The nodes are read one by one, so a contender that comes, goes or moves up
+meanwhile may be missing.
 
 # RETURN VALUE
 

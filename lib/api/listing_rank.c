@@ -72,12 +72,22 @@ static unsigned find_limit(struct span semaphore)
     return (unsigned)limit;
 }
 
-/* The waiter at the head of the gate may have the newest lease already, and is shown once. */
-static bool belongs_to_gate(const struct listed_node *lease, struct span leases, struct span gate)
+/* The waiter at the head of the gate may have the newest lease already. But so may an earlier one
+ * of the same session, which has left the gate: only our own names tell them apart. */
+static bool may_belong_to_gate(const struct listed_node *lease, struct span leases,
+                               struct span gate)
 {
     return lease + 1 == leases.end && gate.start < gate.end &&
            gate.start->stat.owner == lease->stat.owner &&
-           gate.start->stat.czxid < lease->stat.czxid;
+           gate.start->stat.czxid < lease->stat.czxid &&
+           gate.start->name.serial <= lease->name.serial;
+}
+
+static bool belongs_to_gate(const struct listed_node *lease, struct span gate)
+{
+    return lease->name.ours && gate.start < gate.end &&
+           gate.start->name.session == lease->name.session &&
+           gate.start->name.serial == lease->name.serial;
 }
 
 static void rank_semaphore(struct span *lock)
@@ -92,10 +102,10 @@ static void rank_semaphore(struct span *lock)
         node->hidden = node->part == PART_LIMIT || node->stat.owner == 0;
     }
     for (struct listed_node *lease = leases.start; lease < leases.end; lease++) {
-        bool at_gate = belongs_to_gate(lease, leases, gate);
+        bool at_gate = may_belong_to_gate(lease, leases, gate);
         bool admitted = limit == 0 ? !at_gate : (size_t)(lease - leases.start) < limit;
         set_role(lease, admitted);
-        if (at_gate && !admitted)
+        if (belongs_to_gate(lease, gate) || (at_gate && !admitted))
             gate.start->hidden = true;
     }
     for (struct listed_node *node = gate.start; node < gate.end; node++)

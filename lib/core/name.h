@@ -38,7 +38,7 @@ struct node_name {
     bool ours; /* made by zklock; the members below are 0 otherwise */
     bool may_downgrade;
     uint16_t permits;
-    uint32_t serial; /* tells apart one session's nodes */
+    uint32_t serial; /* tells apart one session's nodes in a parent */
     uint64_t session;
 };
 

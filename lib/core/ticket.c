@@ -69,6 +69,7 @@ void ticket_join(struct ticket *ticket)
     ticket->session = ticket->claim->session;
     ticket->blocked = false;
     ticket->left_early = false;
+    ticket->serial_lent = false;
     ticket->queue = queue_for(ticket, &fault);
     if (ticket->queue)
         queue_move(ticket, LANE_UNSENT);
@@ -102,6 +103,8 @@ static void create_failed(struct ticket *ticket, const struct reply *reply)
 {
     struct fault fault = {.code = ZKL_OK};
     queue_forget(ticket->queue);
+    if (ticket->gate && ticket->gate->name.serial == ticket->name.serial)
+        ticket->gate->serial_lent = false;
     if (reply->status == STATUS_NO_NODE)
         parent_was_missing(ticket->queue, &fault);
     else if (reply->status != STATUS_EXISTS)
@@ -132,7 +135,18 @@ static void on_create(const struct request *request, const struct reply *reply)
     ticket_advance(ticket);
 }
 
-/* Every attempt has a new serial, so a create that commits after all is seen to be a stray. */
+/* No two creates that may succeed in one parent have the same serial, so one that commits after
+ * all is seen to be a stray. A lease takes its gate's if it can: that shows an onlooker that the
+ * two nodes are one contender. */
+static uint32_t take_serial(struct ticket *ticket)
+{
+    struct ticket *gate = ticket->gate;
+    if (!gate || gate->serial_lent)
+        return ticket->session->serial++ & SERIAL_MASK;
+    gate->serial_lent = true;
+    return gate->name.serial;
+}
+
 void ticket_create(struct ticket *ticket)
 {
     struct session *session = ticket->session;
@@ -144,7 +158,7 @@ void ticket_create(struct ticket *ticket)
         .sequence = SEQUENCE_NONE,
         .may_downgrade = rule->may_downgrade && ticket->access == ACCESS_EXCLUSIVE,
         .permits = rule->permits,
-        .serial = session->serial++ & SERIAL_MASK,
+        .serial = take_serial(ticket),
         .session = session->id,
     };
     struct message message = {.operation = OP_CREATE,

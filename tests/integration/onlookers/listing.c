@@ -3,6 +3,7 @@
 
 #define CURATOR "_c_11111111-2222-4333-8444-555555555555-"
 #define KAZOO "abcdefabcdefabcdefabcd0123456789"
+#define OURS(serial) "_c_7a6b6c00-000" #serial "-8001-0100-000000000001-" /* for one permit */
 
 static void free_listing(void *listing)
 {
@@ -33,14 +34,6 @@ static const char *roles_now(zkl_client *client)
     return roles(list(client, main_path(), false));
 }
 
-/* A semaphore's holder is granted before its node in the gate has gone. */
-static void await_holder_leaving_gate(const struct kind *kind, zkl_client *client,
-                                      size_t contenders)
-{
-    if (kind->flag & SEMAPHORE_KINDS)
-        AWAIT(strlen(roles_now(client)) <= contenders);
-}
-
 static const char *peer(const char *below, const char *data)
 {
     char *prefix = text("%s%s", main_path(), below);
@@ -58,7 +51,6 @@ TEST(lists_the_holder_and_then_the_waiters,
     struct actor *first = holder(kind, new_client());
     struct actor *second = waiter(kind, new_client());
     struct actor *third = waiter(kind, new_client());
-    await_holder_leaving_gate(kind, onlooker, 3);
     zkl_listing *listing = list(onlooker, text("%s/", main_path()), false);
     const zkl_entry *entry = zkl_listing_entry(listing, 0);
 
@@ -72,7 +64,6 @@ TEST(lists_the_holder_and_then_the_waiters,
     ck_assert_ptr_null(zkl_listing_entry(listing, 3));
 
     hand_over(first, second);
-    await_holder_leaving_gate(kind, onlooker, 2);
     listing = list(onlooker, main_path(), false);
     ck_assert_str_eq(roles(listing), "HW");
     ck_assert_int_eq(zkl_listing_entry(listing, 0)->token, second->token);
@@ -133,12 +124,45 @@ TEST(a_curator_that_waits_for_a_permit_is_one_waiter)
     delete_tree(main_path());
 }
 
+TEST(a_holder_that_has_yet_to_leave_the_gate_is_no_waiter, .kinds = SEMAPHORE | KAZOO_SEMAPHORE)
+{
+    zkl_client *onlooker = new_client();
+
+    /* The first round finds no parent for its lease, and so sends the create twice. */
+    for (int round = 0; round < 2; round++) {
+        struct proxy *proxy = new_proxy();
+        zkl_client *client = client_behind(proxy, LONG_SESSION_MS);
+
+        proxy_arm(proxy, (struct fault){.at = REQUESTS(OP_DELETE), .action = STALL});
+        struct actor *first = holder(kind, client);
+        AWAIT(proxy_struck(proxy));
+        ck_assert_str_eq(roles_now(onlooker), "H");
+        proxy_heal(proxy);
+        OK(finish(first));
+    }
+}
+
+/* Each has queued at the gate before the one ahead made its lease, and has yet to make its own. */
+TEST(the_next_in_the_gate_is_a_waiter_though_its_session_has_the_newest_lease)
+{
+    zkl_client *onlooker = new_client();
+    const char *second = peer("/locks/" OURS(2) "lock-", "");
+
+    peer("/locks/" OURS(3) "lock-", "");
+    peer("/leases/" OURS(1) "lease-", "");
+    ck_assert_str_eq(roles_now(onlooker), "HWW");
+    peer("/leases/" OURS(2) "lease-", "");
+    ck_assert_str_eq(roles_now(onlooker), "HWW");
+    delete_node(second);
+    ck_assert_str_eq(roles_now(onlooker), "HWW");
+    delete_tree(main_path());
+}
+
 TEST(a_recursive_listing_finds_the_waiters_beside_a_kazoo_semaphore, .kinds = KAZOO_SEMAPHORE)
 {
     zkl_client *client = new_client();
     struct actor *first = holder(kind, client);
     struct actor *second = waiter(kind, client);
-    await_holder_leaving_gate(kind, client, 2);
     zkl_listing *listing = list(client, root_path(), true);
 
     ck_assert_str_eq(roles(listing), "HW");
