@@ -60,9 +60,11 @@ def await_listener(port: int) -> None:
 
 @contextmanager
 def redis(programs: Path) -> Iterator[list[int]]:
-    with socket.create_server((HOST, 0)) as placeholder:
+    with socket.socket() as placeholder, tempfile.TemporaryDirectory(dir=programs) as directory:
+        # Redis can listen on a port that is only bound, and Linux gives it to nobody else.
+        placeholder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        placeholder.bind((HOST, 0))
         port = placeholder.getsockname()[1]
-    with tempfile.TemporaryDirectory(dir=programs) as directory:
         command: Command = [
             *("redis-server", "--bind", HOST, "--port", str(port), "--dir", directory),
             *("--appendonly", "yes", "--appendfsync", "always", "--save", ""),

@@ -5,7 +5,7 @@ USER root
 
 RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
-        autoconf automake dpkg-dev gcc libc6-dev libtool make pkgconf python3-kazoo \
+        autoconf automake dpkg-dev gcc libc6-dev libtool make pkgconf procps python3-kazoo \
         libbsd-dev libjansson-dev uthash-dev \
         libsasl2-dev libsasl2-modules libsasl2-modules-gssapi-mit libssl-dev openssl \
         krb5-admin-server krb5-kdc \

@@ -11,6 +11,7 @@ import unittest
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from authority import Authority
 
@@ -41,9 +42,13 @@ DIGEST_LOGIN = "org.apache.zookeeper.server.auth.DigestLoginModule required " + 
 )
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+def reserve_port():
+    """It refuses connections until a server of ours listens there, and Linux gives it to nobody."""
+    placeholder = socket.socket()
+    atexit.register(placeholder.close)
+    placeholder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    placeholder.bind(("127.0.0.1", 0))
+    return placeholder.getsockname()[1]
 
 
 def tls(identity=CERTIFICATES["alice"], authority=AUTHORITY):
@@ -65,7 +70,7 @@ class Server:
 
     def __init__(self, name, login=None, config=(), jvm=()):
         self.directory = DIRECTORY / name
-        self.secure_port = free_port()
+        self.secure_port = reserve_port()
         self.secure = f"localhost:{self.secure_port}"
         config = [
             "serverCnxnFactory=org.apache.zookeeper.server.NettyServerCnxnFactory",
@@ -105,6 +110,11 @@ def sasl_server():
     """Requires SASL on both ports, speaks TLS 1.2, and asks for no client certificate."""
     config = ["sessionRequireClientSASLAuth=true", "ssl.clientAuth=none"]
     return Server("sasl", DIGEST_LOGIN, config)
+
+
+class Holder(NamedTuple):
+    pid: int
+    token: int
 
 
 class Case(unittest.TestCase):
@@ -174,7 +184,7 @@ class Case(unittest.TestCase):
 
     @contextmanager
     def holding(self, servers, settings, *options):
-        """Gives the token. The hold must last to the end of the block."""
+        """The hold must last to the end of the block."""
         script = 'echo "token $ZKLOCK_TOKEN"; cat'
         options = ["--connect-timeout", "1m", *options]
         holder = self.start(servers, settings, *options, self.path, "sh", "-c", script)
@@ -182,7 +192,7 @@ class Case(unittest.TestCase):
         while not (line := holder.stdout.readline()).startswith("token "):
             self.assertTrue(line, lines)
             lines.append(line)
-        yield int(line.split()[1])
+        yield Holder(holder.pid, int(line.split()[1]))
         self.finish(holder)
 
     def exercise_library(self, servers, settings):

@@ -28,7 +28,7 @@ class OtherIdentity(Case):
         top = self.path
         for acl, reading in (({}, DENIED), (READABLE, 0)):
             self.path = f"{top}-{reading}/lock"
-            with self.holding(servers, alice | acl) as token:
+            with self.holding(servers, alice | acl) as holder:
                 self.assert_busy(servers, alice)
                 self.zklock(servers, bob, "status", self.path, status=reading)
                 for arguments in (
@@ -36,7 +36,7 @@ class OtherIdentity(Case):
                     ["-n", "--shared", self.path, "true"],
                     ["-n", f"{self.path}-sibling", "true"],
                     ["break", self.path],
-                    ["break", "--token", token, "--force", self.path],
+                    ["break", "--token", holder.token, "--force", self.path],
                 ):
                     self.zklock(servers, bob, *arguments, status=DENIED)
 

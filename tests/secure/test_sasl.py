@@ -8,7 +8,7 @@ from stage import (
     Case,
     Server,
     digest,
-    free_port,
+    reserve_port,
     sasl,
     sasl_server,
     tls,
@@ -47,7 +47,7 @@ class Password(Case):
             self.assert_fails(sasl_server().plain, sasl(password="no s3cret"), DENIED, "SASL")
 
     def test_a_closed_port(self):
-        self.assert_out_of_reach(f"127.0.0.1:{free_port()}", sasl(), "refused")
+        self.assert_out_of_reach(f"127.0.0.1:{reserve_port()}", sasl(), "refused")
 
     def test_unknown_user(self):
         self.assert_fails(sasl_server().plain, sasl("carol", "s3cret"), DENIED, "SASL.*user")
@@ -79,7 +79,7 @@ class Ticket(Case):
 
     @classmethod
     def setUpClass(cls):
-        realm = Kerberos(DIRECTORY / "realm", free_port())
+        realm = Kerberos(DIRECTORY / "realm", reserve_port())
         cls.addClassCleanup(realm.stop)
         keytab = realm.keytab("zookeeper/localhost")
         login = (

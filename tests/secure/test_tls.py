@@ -3,8 +3,10 @@
 import shutil
 import socket
 import ssl
+import subprocess
 import threading
 from contextlib import suppress
+from pathlib import Path
 
 from authority import Identity
 from stage import (
@@ -17,7 +19,7 @@ from stage import (
     STRANGER,
     Case,
     digest,
-    free_port,
+    reserve_port,
     tls,
     tls_server,
 )
@@ -44,6 +46,24 @@ class StandIn:
                 self.heard += secure.recv(100)
 
 
+def sockets_of_family(pid):
+    """Those of a process and its descendants."""
+    found = set()
+    for descriptor in Path(f"/proc/{pid}/fd").iterdir():
+        with suppress(FileNotFoundError):
+            found.add(str(descriptor.readlink()))
+    for child in subprocess.getoutput(f"pgrep --parent {pid}").split():
+        found |= sockets_of_family(child)
+    return found
+
+
+def listening_addresses(pid):
+    """The table is the whole machine's, and other programs come and go in it."""
+    ours = sockets_of_family(pid)
+    rows = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()]
+    return {row[1] for row in rows if row[3] == "0A" and f"socket:[{row[9]}]" in ours}
+
+
 class Working(Case):
     def test_client_certificate(self):
         self.assert_locks(tls_server().secure, tls())
@@ -59,7 +79,7 @@ class Working(Case):
 
     def test_one_untrusted_and_one_dead_server_among_three(self):
         untrusted = StandIn(STRANGER.issue("odd-one-out", "DNS:localhost"))
-        servers = f"localhost:{untrusted.port},localhost:{free_port()},{tls_server().secure}"
+        servers = f"localhost:{untrusted.port},localhost:{reserve_port()},{tls_server().secure}"
         for _ in range(20):
             self.assert_locks(servers, tls())
 
@@ -88,15 +108,8 @@ class Working(Case):
         self.finish(waiter)
 
     def test_the_local_port_serves_nobody_else(self):
-        def listening():
-            with open("/proc/net/tcp") as table:
-                rows = [line.split() for line in table]
-            return {row[1] for row in rows if row[3] == "0A"}
-
-        server = tls_server()
-        before = listening()
-        with self.holding(server.secure, tls()):
-            (entrance,) = listening() - before
+        with self.holding(tls_server().secure, tls()) as holder:
+            (entrance,) = listening_addresses(holder.pid)
             address, port = entrance.split(":")
             self.assertEqual(socket.ntohl(int(address, 16)), socket.INADDR_LOOPBACK)
             with socket.create_connection(("127.0.0.1", int(port, 16)), timeout=1) as caller:
@@ -150,7 +163,7 @@ class Unreachable(Case):
         self.assert_out_of_reach(tls_server().plain, tls(), "secureClientPort")
 
     def test_a_closed_port(self):
-        self.assert_out_of_reach(f"127.0.0.1:{free_port()}", tls(), "refused")
+        self.assert_out_of_reach(f"127.0.0.1:{reserve_port()}", tls(), "refused")
 
     def test_a_handshake_that_gets_no_answer_holds_nothing_up(self):
         with socket.create_server(("127.0.0.1", 0)) as silent:
