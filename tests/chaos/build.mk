@@ -16,7 +16,8 @@ EXTRA_DIST += \
 	tests/chaos/run \
 	tests/chaos/store.py \
 	tests/chaos/test_checker.py \
-	tests/chaos/told_first.py
+	tests/chaos/told_first.py \
+	tests/chaos/witness.py
 
 # Nine faults are one of each kind.
 CHAOS_FAULTS = 9

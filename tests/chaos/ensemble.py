@@ -21,8 +21,8 @@ def docker(*arguments, stdin=None):
     ).stdout.strip()
 
 
-def wait_for(what, condition):
-    deadline = time.monotonic() + PATIENCE_SECONDS
+def wait_for(what, condition, seconds=PATIENCE_SECONDS):
+    deadline = time.monotonic() + seconds
     while not (result := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"waited in vain for {what}")

@@ -16,6 +16,11 @@ from store import Store
 
 DEFAULT_SESSION = 0
 AN_HOUR_MS = 3_600_000
+STALL_SECONDS = 20
+
+
+class VoidRoundError(Exception):
+    """ZooKeeper has itself failed in a way that no promise covers. See the script `run`."""
 
 
 class Worker:
@@ -24,6 +29,7 @@ class Worker:
         self.name = f"worker{number}"
         self.port = PRIVATE_PORTS[number]
         self.record = fleet.directory / f"{self.name}.history"
+        self.log = self.record.with_suffix(".log")
         self.killed = False
         command = [
             os.environ["ZKLOCK_CHAOS_WORKER"],
@@ -34,7 +40,7 @@ class Worker:
             str(fleet.seed + number * len(threads)),
             *threads,
         ]
-        with self.record.open("a") as record, self.record.with_suffix(".log").open("a") as log:
+        with self.record.open("a") as record, self.log.open("a") as log:
             self.process = subprocess.Popen(command, stdout=record, stderr=log)
 
     def __str__(self):
@@ -77,8 +83,9 @@ class Fleet:
     def __enter__(self):
         return self
 
-    def __exit__(self, failure, *_):
-        disputed = failure is TimeoutError and self.ensemble.lasting_disputes()
+    def __exit__(self, _kind, failure, _traceback):
+        if isinstance(failure, TimeoutError) and (disputed := self.ensemble.lasting_disputes()):
+            failure = VoidRoundError(f"ZooKeeper's servers disagree on {' '.join(disputed)}")
         if failure:
             for server in self.ensemble.servers:
                 (self.directory / f"{server}.state").write_text(server.state())
@@ -88,9 +95,19 @@ class Fleet:
             shutil.rmtree(self.directory)
             return
         print(f"The histories, logs and server states are in {self.directory}", file=sys.stderr)
-        if disputed and not self.breaches():
-            print("No breach, but ZooKeeper's servers disagree on", *disputed, file=sys.stderr)
+        if isinstance(failure, VoidRoundError):
+            self.require_no_breach()
+            print(f"No breach, but {failure}", file=sys.stderr)
             sys.exit(os.EX_TEMPFAIL)
+
+    def await_progress(self, what, condition):
+        """Nobody need wait long for servers that disagree."""
+        try:
+            wait_for(what, condition, STALL_SECONDS)
+        except TimeoutError:
+            if self.ensemble.lasting_disputes():
+                raise
+            wait_for(what, condition)
 
     def start(self, habit, servers, session_ms, threads):
         self.workers.append(Worker(self, len(self.workers), habit, servers, session_ms, threads))
@@ -124,11 +141,14 @@ class Fleet:
     def breaches(self):
         return checker.breaches(self.holds(), self.store.writes)
 
-    def stop_and_judge(self):
-        self.stop()
+    def require_no_breach(self):
         if breaches := self.breaches():
             sys.exit("\n".join([*breaches[:20], f"{len(breaches)} breaches"]))
-        wait_for(
+
+    def stop_and_judge(self):
+        self.stop()
+        self.require_no_breach()
+        self.await_progress(
             "the last node to go",
             lambda: all(server.metric("ephemerals_count") == 0 for server in self.ensemble.servers),
         )

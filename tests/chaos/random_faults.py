@@ -112,7 +112,7 @@ class Faults:
 def await_recovery(fleet):
     fleet.ensemble.settle()
     before = fleet.store.counters[BUSY_PATH]
-    wait_for("the counter to move", lambda: fleet.store.counters[BUSY_PATH] > before)
+    fleet.await_progress("the counter to move", lambda: fleet.store.counters[BUSY_PATH] > before)
     for worker in fleet.living():
         if worker.process.poll() is not None:
             sys.exit(f"{worker} has died")
@@ -132,7 +132,7 @@ def await_grants_to_all(fleet):
             for party in (worker, hold.path)
         }
 
-    wait_for("a grant to every worker and on every lock", lambda: served() == expected)
+    fleet.await_progress("a grant to every worker and on every lock", lambda: served() == expected)
 
 
 def run(ensemble, count, seed, minutes):
