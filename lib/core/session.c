@@ -78,6 +78,18 @@ instant session_deadline(struct session *session)
                    earlier(heartbeat_due(session), wire_patience_ends(session)));
 }
 
+/* This server may know less than the last one. A sync mends that, unless the server goes by a
+ * leader that has been deposed: then our own nodes might seem gone, or an election's past winner
+ * back. Reads wait behind a write, which such a leader cannot answer. */
+static void catch_up(struct session *session)
+{
+    wire_send(session, &(struct message){.operation = OP_SYNC, .path = "/"}, NULL, NULL);
+    if (session->heartbeat.nodes)
+        heartbeat_send(session);
+    else if (session->lookouts)
+        wire_send_barrier(session, session->lookouts->path);
+}
+
 void session_connected(struct session *session, uint64_t id, instant began, duration timeout)
 {
     bool resumed = id == session->id;
@@ -90,9 +102,9 @@ void session_connected(struct session *session, uint64_t id, instant began, dura
     session->connected = true;
     session->refusal.code = ZKL_OK;
 
-    /* This server may lag behind the last one. A new session's handshake has caught it up. */
+    /* A new session's handshake is a write, and has caught the server up. */
     if (resumed)
-        wire_send(session, &(struct message){.operation = OP_SYNC, .path = "/"}, NULL, NULL);
+        catch_up(session);
     else
         session_confirmed(session);
     each_queue(session, queue_wake);

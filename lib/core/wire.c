@@ -42,6 +42,14 @@ struct request *wire_send(struct session *session, const struct message *message
     return request;
 }
 
+void wire_send_barrier(struct session *session, const char *parent)
+{
+    struct message barrier = {.operation = OP_DELETE,
+                              .path = wire_path(session, parent, "barrier"),
+                              .version = IMPOSSIBLE_VERSION};
+    wire_send(session, &barrier, NULL, NULL);
+}
+
 const char *wire_path(struct session *session, const char *parent, const char *name)
 {
     struct wire *wire = &session->wire;

@@ -42,6 +42,9 @@ struct wire {
 struct request *wire_send(struct session *session, const struct message *message,
                           reply_fn *on_reply, void *owner);
 
+/* Sends a write below `parent` that does nothing. Later requests wait for the quorum's answer. */
+void wire_send_barrier(struct session *session, const char *parent);
+
 /* Sends a message that gets no reply. */
 void wire_tell(struct session *session, const struct message *message);
 

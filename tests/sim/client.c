@@ -164,9 +164,12 @@ static void tell_state(struct session *session, zkl_session_state state)
 
 static bool on_leader(struct lookout *lookout, struct bytes data, int64_t token)
 {
-    (void)lookout;
-    (void)data;
-    (void)token;
+    struct client *client = CONTAINER_OF(lookout, struct client, lookout);
+    if (data.size == 0)
+        return true; /* nobody, or a stranger, whose number may be out of order */
+    if (token < client->latest_leader)
+        violation("tokens: an observer is shown a past leader");
+    client->latest_leader = later(client->latest_leader, token);
     return true;
 }
 

@@ -12,6 +12,7 @@ struct client {
     int number;
     struct session session;
     bool closed;
+    int64_t latest_leader; /* the token that the lookout has reported */
     struct lookout lookout;
 
     int64_t drift; /* in millionths */

@@ -295,10 +295,10 @@ START_TEST(a_silent_server_is_left_and_the_loss_comes_by_the_clock)
     EXPECT(pass(4 * SECOND), "silence; suspect 0");
     EXPECT(pass(25 * SECOND), "");
     EXPECT(pass(700 * MILLISECOND), "lost 0");
-    EXPECT(reconnect(), "sync /; list /p; prove a.7");
+    EXPECT(reconnect(), "sync /; prove a.7; list /p");
     EXPECT(answer(STATUS_OK), "");
-    EXPECT(listed("a.7"), "get a.7 watching");
     EXPECT(answer(STATUS_BAD_VERSION), "");
+    EXPECT(listed("a.7"), "get a.7 watching");
 }
 END_TEST
 
