@@ -72,15 +72,14 @@ static unsigned find_limit(struct span semaphore)
     return (unsigned)limit;
 }
 
-/* The waiter at the head of the gate may have the newest lease already. But so may an earlier one
- * of the same session, which has left the gate: only our own names tell them apart. */
+/* The waiter at the head of the gate may have the newest lease already. But if that lease is
+ * admitted, it may be an earlier caller's in the same session: only our own names can tell. */
 static bool may_belong_to_gate(const struct listed_node *lease, struct span leases,
                                struct span gate)
 {
     return lease + 1 == leases.end && gate.start < gate.end &&
            gate.start->stat.owner == lease->stat.owner &&
-           gate.start->stat.czxid < lease->stat.czxid &&
-           gate.start->name.serial <= lease->name.serial;
+           gate.start->stat.czxid < lease->stat.czxid;
 }
 
 static bool belongs_to_gate(const struct listed_node *lease, struct span gate)

@@ -175,7 +175,7 @@ static void pursue(struct claim *claim)
     }
     for (; claim->cursor < claim->count; claim->cursor++) {
         struct ticket *ticket = &claim->tickets[claim->cursor];
-        if (ticket->lane == LANE_NONE && (!ticket->gate || gate_lets_through(ticket)))
+        if (ticket->lane == LANE_NONE)
             join_next(claim);
         if (ticket->gate)
             gate_leave_if_through(ticket);

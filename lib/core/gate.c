@@ -21,43 +21,13 @@ static bool is_last(const struct ticket *lease)
     return lease + 1 == lease->claim->tickets + lease->claim->count || lease[1].gate != lease->gate;
 }
 
-/* A numbered lease keeps its place without the gate. Leaving early lets a busy semaphore's waiters
- * overlap their round trips, at the price that every session among them hears of each release. So
- * it is done only where waits are short, or the next in the gate shares our watch. */
-static bool may_leave_early(const struct ticket *lease)
-{
-    bool is_alone = lease == lease->gate + 1 && is_last(lease);
-    if (lease->lane != LANE_WAITING || lease->queue->unnumbered || !is_alone)
-        return false;
-    const struct habit *habit = queue_habit(lease->queue);
-    return habit->last_node > 0 && (habit->quick_permits || queue_next_is_local(lease->gate));
-}
-
+/* The gate's delete cannot go out behind the lease's create, though that would save a round trip:
+ * the server may reap the leases' empty parent at any moment, and the waiter would lose its turn.
+ */
 void gate_leave_if_through(struct ticket *lease)
 {
-    struct ticket *gate = lease->gate;
-    if (gate->lane == LANE_ADMITTED && may_leave_early(lease))
-        gate->left_early = true;
-    if (gate->left_early || (is_last(lease) && lease->lane == LANE_ADMITTED))
-        ticket_leave(gate);
-}
-
-bool gate_lets_through(struct ticket *lease)
-{
-    const struct ticket *gate = lease->gate;
-    if (gate->lane == LANE_ADMITTED)
-        return true;
-    if (gate->left_early && gate->node == NODE_PRESENT)
-        return queue_is_ready(gate->queue);
-    claim_node_lost(lease->claim, lease, "was never made");
-    return false;
-}
-
-bool gate_is_needed(const struct ticket *gate)
-{
-    const struct claim *claim = gate->claim;
-    return gate->left_early && claim->state == CLAIM_WAITING && !claim->starting_over &&
-           gate[1].node != NODE_CREATING && gate[1].node != NODE_PRESENT;
+    if (is_last(lease) && lease->lane == LANE_ADMITTED)
+        ticket_leave(lease->gate);
 }
 
 static bool is_stuck_at(const struct ticket *gate)

@@ -11,10 +11,9 @@
 
 struct habit {
     unsigned hash;
-    bool brief_holds;   /* too short for a mark to be read */
-    bool quick_permits; /* a semaphore's waiters are soon admitted */
-    duration pace;      /* of the turns that we waited out; 0 if unknown */
-    instant last_node;  /* when we last made a node here, so that the parent was there */
+    bool brief_holds;  /* too short for a mark to be read */
+    duration pace;     /* of the turns that we waited out; 0 if unknown */
+    instant last_node; /* when we last made a node here, so that the parent was there */
 };
 
 struct habits {

@@ -190,8 +190,7 @@ bool queue_is_ready(const struct queue *queue)
 
 bool queue_next_is_local(const struct ticket *ticket)
 {
-    const struct ticket *next =
-        ticket->lane == LANE_WAITING ? ticket->next : ticket->queue->lanes[LANE_WAITING];
+    const struct ticket *next = ticket->next;
     return next && next->node == NODE_PRESENT && next->name.sequence == ticket->name.sequence + 1;
 }
 

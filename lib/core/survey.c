@@ -129,13 +129,12 @@ static void on_recovered(const struct request *request, const struct reply *repl
     }
 }
 
-/* A create, or the delete of a gate that may be needed again. */
-static bool has_write_in_doubt(const struct queue *queue)
+static bool has_create_in_doubt(const struct queue *queue)
 {
     for (enum lane lane = 0; lane < LANE_NONE; lane++) {
         const struct ticket *ticket;
         DL_FOREACH (queue->lanes[lane], ticket) {
-            if (ticket->node == NODE_UNSURE || ticket->wants_heir || ticket->left_early)
+            if (ticket->node == NODE_UNSURE || ticket->wants_heir)
                 return true;
         }
     }
@@ -146,13 +145,8 @@ static bool has_write_in_doubt(const struct queue *queue)
  * goes through the same pipeline, so the listing behind it shows the first if anything will. */
 void survey_recover(struct queue *queue)
 {
-    struct session *session = queue->session;
-    if (has_write_in_doubt(queue)) {
-        struct message barrier = {.operation = OP_DELETE,
-                                  .path = wire_path(session, queue->path, "barrier"),
-                                  .version = IMPOSSIBLE_VERSION};
-        wire_send(session, &barrier, NULL, NULL);
-    }
+    if (has_create_in_doubt(queue))
+        wire_send_barrier(queue->session, queue->path);
     queue->recovery = RECOVERY_ASKING;
     queue_send(queue, &(struct message){.operation = OP_LIST, .path = queue->path}, on_recovered);
 }

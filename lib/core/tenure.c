@@ -94,18 +94,10 @@ static void settle_later(struct ticket *ticket)
         timer_set(&session->agenda, &ticket->settling, session->now + SETTLING_TIME);
 }
 
-/* If so, a semaphore's permits hold its waiters up, and not the round trips through its gate. */
-static bool has_waited_long(const struct ticket *ticket)
-{
-    const struct session *session = ticket->session;
-    return session->now - ticket->since > 3 * session->wire.round_trip + MILLISECOND;
-}
-
 void tenure_admitted(struct ticket *ticket)
 {
     struct queue *queue = ticket->queue;
-    struct habit *habit = queue_habit(queue);
-    habit->quick_permits = !has_waited_long(ticket);
+    const struct habit *habit = queue_habit(queue);
     ticket->contended =
         may_mark(ticket) &&
         (ticket->blocked || view_has_any_behind(&queue->view, ticket_place(ticket)) ||
@@ -126,8 +118,6 @@ void tenure_given_up(struct ticket *ticket)
     duration time_to_read = session->wire.round_trip * 3 / 2 + MILLISECOND;
     if (ticket->lane == LANE_ADMITTED && ticket->access == ACCESS_EXCLUSIVE)
         habit->brief_holds = session->now - ticket->since < time_to_read;
-    if (ticket->lane == LANE_WAITING && has_waited_long(ticket))
-        habit->quick_permits = false;
 }
 
 /* The downgrade ------------------------------------------------------------------------------- */

@@ -1,7 +1,6 @@
 #include "core/ticket.h"
 
 #include "core/claim.h"
-#include "core/gate.h"
 #include "core/parent.h"
 #include "core/queue.h"
 #include "core/renewal.h"
@@ -68,7 +67,6 @@ void ticket_join(struct ticket *ticket)
     struct fault fault;
     ticket->session = ticket->claim->session;
     ticket->blocked = false;
-    ticket->left_early = false;
     ticket->serial_lent = false;
     ticket->queue = queue_for(ticket, &fault);
     if (ticket->queue)
@@ -77,8 +75,7 @@ void ticket_join(struct ticket *ticket)
         claim_fail(ticket->claim, &fault);
 }
 
-/* The create made no node that can be used. Whether a lease may try again, once its gate has been
- * left, is for the claim to say. */
+/* The create made no node that can be used. A lease that has lost its gate may not try again. */
 static void start_over(struct ticket *ticket)
 {
     queue_habit(ticket->queue)->last_node = 0;
@@ -168,8 +165,6 @@ void ticket_create(struct ticket *ticket)
     wire_send(session, &message, on_create, ticket);
     set_node(ticket, NODE_CREATING);
     queue_move(ticket, LANE_WAITING);
-    if (ticket->gate)
-        claim_wake(ticket->claim);
 }
 
 void ticket_block(struct ticket *ticket)
@@ -209,7 +204,7 @@ void ticket_advance(struct ticket *ticket)
         return;
     if (ticket->lane != LANE_LEAVING) {
         tenure_advance(ticket);
-    } else if (!ticket->making_heir && !gate_is_needed(ticket)) {
+    } else if (!ticket->making_heir) {
         struct message message = {
             .operation = OP_DELETE, .path = ticket_path(ticket), .version = ANY_VERSION};
         tenure_end(ticket);
@@ -235,8 +230,6 @@ static bool is_queued(const struct ticket *ticket)
 
 void ticket_leave(struct ticket *ticket)
 {
-    if (ticket->lane == LANE_LEAVING)
-        ticket_advance(ticket); /* a gate may have been waiting for its lease */
     if (!is_queued(ticket))
         return;
     bool admitted = ticket->lane == LANE_ADMITTED;
@@ -268,7 +261,6 @@ void ticket_undeletable(struct ticket *ticket, const struct reply *reply)
 
 void ticket_vanished(struct ticket *ticket)
 {
-    ticket->left_early = false;
     if (!is_queued(ticket))
         return;
     queue_forget(ticket->queue);

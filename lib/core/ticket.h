@@ -60,7 +60,6 @@ struct ticket {
     bool blocked;    /* its claim knows that it waits for somebody */
     bool wants_heir; /* it is downgraded, and has yet to swap its write node for a read node */
     bool making_heir;
-    bool left_early;  /* a gate, before its lease was known to be made */
     bool serial_lent; /* a gate's, to a lease that may exist */
     bool contended;   /* it had company when it was admitted */
     bool wants_mark;

@@ -239,6 +239,9 @@ static void check_loss(const struct attempt *attempt)
     bool timed_out = claim->session->now >= after(claim->granted, claim->max_hold);
     if (world.weather != WEATHER_STORMY && !attempt->robbed && !timed_out)
         violation("riding out: %s", claim->fault.detail);
+    if (strstr(claim->fault.detail, "deleted") && !attempt->client->robbed)
+        violation("riding out: it is untrue that client %d %s", attempt->client->number,
+                  claim->fault.detail);
 }
 
 static bool was_made_for(const struct node *node, const struct ticket *ticket)
@@ -286,11 +289,27 @@ void checker_before_step(const struct client *client)
     }
 }
 
+/* A waiter goes to the back of the queue only if its node was taken from it, or if its first
+ * lease would keep a parent with no more numbers from being made anew. */
+static void check_place(struct attempt *attempt)
+{
+    const struct ticket *first = attempt->tickets;
+    if (attempt->claim.state != CLAIM_WAITING || first->node != NODE_PRESENT)
+        return;
+    bool excused = attempt->client->robbed || (world.numbers_ran_out && attempt->claim.count > 2);
+    if (attempt->place.session == first->name.session &&
+        attempt->place.serial != first->name.serial && !excused)
+        violation("order: client %d has given up its place in %s", attempt->client->number,
+                  first->rule->path);
+    attempt->place = first->name;
+}
+
 void checker_after_step(const struct client *client)
 {
-    const struct attempt *attempt;
+    struct attempt *attempt;
     tally.steps++;
     DL_FOREACH (attempts, attempt) {
+        check_place(attempt);
         if (attempt->client != client || !attempt->granted || attempt->lost || attempt->released)
             continue;
         if (attempt->seen_uncertain || !is_certain(attempt))

@@ -143,6 +143,7 @@ static const char *numbered(const char *prefix, struct node *parent)
         number = parent->counter = first_counter;
         first_counter = 0;
     }
+    world.numbers_ran_out |= number == INT32_MAX;
     if (number == INT32_MAX && one_in(2))
         number = INT32_MIN + (int32_t)random_below(3);
     return world_copy(path, (size_t)snprintf(path, sizeof path, "%s%010d", prefix, number));

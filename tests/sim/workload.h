@@ -27,7 +27,8 @@ struct attempt {
 
     bool granted, lost, released, finished, downgraded;
     bool seen_uncertain;
-    instant robbed; /* when an operator deleted a node of it */
+    struct node_name place; /* the first ticket's latest node */
+    instant robbed;         /* when an operator deleted a node of it */
     struct attempt *prev, *next;
 };
 

@@ -21,6 +21,7 @@ struct world {
     duration timeout; /* T */
     duration tick;
     duration latency; /* the longest delay of a healthy link */
+    bool numbers_ran_out;
 
     bool in_core;
     unsigned allocation_failures; /* in a thousand */

@@ -85,8 +85,7 @@ TEST(a_create_that_commits_after_the_reconnect_makes_one_node, .kinds = EVERY_KI
     expect_one_hold(&scene, contender(kind, scene.client, ZKL_FOREVER));
 }
 
-/* With short waits, a waiter sends the delete of its gate right behind its lease's create. Returns
- * whether it kept its place through the fault. */
+/* Returns whether a waiter kept its place through the fault. */
 static bool keeps_its_place(const struct scene *scene, struct fault fault)
 {
     const struct kind *kind = scene->kind;
@@ -120,16 +119,23 @@ TEST(a_lease_whose_create_was_lost_keeps_its_place, .kinds = SEMAPHORE_KINDS)
         ck_assert(keeps_its_place(&scene, fault));
 }
 
-/* The gate's delete may be applied though the create was not, which costs a waiter for one permit
- * in Curator's layout its place. */
-TEST(a_lease_whose_create_was_throttled_gets_its_turn, .kinds = SEMAPHORE_KINDS)
+TEST(a_lease_whose_create_was_throttled_keeps_its_place, .kinds = SEMAPHORE_KINDS)
 {
     struct scene scene = new_scene(kind);
     struct fault fault = {
         .at = final_create(kind, REQUEST), .action = FAIL, .error = WIRE_THROTTLED};
 
     for (int round = 0; round < 3; round++)
-        ck_assert(keeps_its_place(&scene, fault) || kind->flag == SEMAPHORE);
+        ck_assert(keeps_its_place(&scene, fault));
+}
+
+TEST(a_lease_whose_parent_was_reaped_keeps_its_place, .kinds = SEMAPHORE_KINDS)
+{
+    struct scene scene = new_scene(kind);
+    struct fault fault = {.at = final_create(kind, REQUEST), .action = FAIL, .error = WIRE_NO_NODE};
+
+    for (int round = 0; round < 3; round++)
+        ck_assert(keeps_its_place(&scene, fault));
 }
 
 /* Scenario: a cancel or a timeout while the create, or the clean-up, is in flight. */

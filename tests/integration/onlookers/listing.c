@@ -146,14 +146,12 @@ TEST(a_holder_that_has_yet_to_leave_the_gate_is_no_waiter, .kinds = SEMAPHORE | 
 TEST(the_next_in_the_gate_is_a_waiter_though_its_session_has_the_newest_lease)
 {
     zkl_client *onlooker = new_client();
-    const char *second = peer("/locks/" OURS(2) "lock-", "");
 
+    peer("/locks/" OURS(2) "lock-", "");
     peer("/locks/" OURS(3) "lock-", "");
     peer("/leases/" OURS(1) "lease-", "");
     ck_assert_str_eq(roles_now(onlooker), "HWW");
     peer("/leases/" OURS(2) "lease-", "");
-    ck_assert_str_eq(roles_now(onlooker), "HWW");
-    delete_node(second);
     ck_assert_str_eq(roles_now(onlooker), "HWW");
     delete_tree(main_path());
 }
