@@ -123,9 +123,6 @@ static void await(struct batch *batch, size_t slots)
 
 int call_all(zkl_client *client, struct call *calls, size_t count)
 {
-    int result = client_check_may_block(client);
-    if (result != ZKL_OK)
-        return result;
     size_t slots = count < WINDOW ? count : WINDOW;
     struct batch *batch = malloc(sizeof *batch + slots * sizeof(struct slot));
     if (!batch)
@@ -138,7 +135,7 @@ int call_all(zkl_client *client, struct call *calls, size_t count)
     start(batch, slots);
     await(batch, slots);
 
-    result = error_from(&batch->fault);
+    int result = error_from(&batch->fault);
     pthread_cond_destroy(&batch->done);
     free(batch);
     client_unref(client);

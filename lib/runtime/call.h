@@ -19,7 +19,8 @@ struct call {
 
 /* Sends the calls in order, pipelined, and waits for every reply, through reconnections. Returns
  * ZKL_OK whatever the replies say. Otherwise it sets the error detail and returns ZKL_EUNAVAILABLE
- * (no reply for the connect timeout), ZKL_EAUTH, ZKL_ECLOSED, ZKL_ENOMEM or ZKL_EMISUSE. */
+ * (no reply for the connect timeout), ZKL_EAUTH, ZKL_ECLOSED or ZKL_ENOMEM. The caller has passed
+ * client_check_may_block(). */
 int call_all(zkl_client *client, struct call *calls, size_t count);
 
 /* Frees the replies; safe on calls that have none. */

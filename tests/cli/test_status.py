@@ -159,6 +159,15 @@ class Break(Case):
         relay.passing.clear()
         self.assertEqual(self.finish(breaker, 75).stdout, "")
 
+    def test_a_holder_that_goes_just_before_it_is_forced(self):
+        relay, servers = self.relay()
+        session = self.session()
+        session.create(f"{self.chroot}/lock/{PEER}")
+        [entry] = self.status()
+        token = entry["token"]
+        relay.before_delete = lambda: session.delete(f"{self.chroot}/lock/{entry['node']}")
+        self.refused(f"zklock break {servers} --token {token} --force /lock", 1, "no holder")
+
     def test_only_force_deletes_a_node(self):
         session = self.session()
         session.create(f"{self.chroot}/lock/{PEER}", b"a peer")

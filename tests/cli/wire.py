@@ -27,6 +27,11 @@ def take_sized(data, at=0):
     return data[at + 4 : at + 4 + size], at + 4 + size
 
 
+def is_delete(data):
+    """libzookeeper sends a request's size separately, so that may or may not be at the front."""
+    return struct.pack(">i", DELETE) in (data[4:8], data[8:12])
+
+
 class Session:
     """Sees and makes nodes without the code under test. It lives for a minute without pings."""
 
@@ -97,6 +102,7 @@ class Relay:
         self.passing.set()
         self.holding_back = threading.Event()
         self.delay = 0  # each way, after the handshake
+        self.before_delete = lambda: None
         threading.Thread(target=self.accept, daemon=True).start()
 
     def accept(self):
@@ -115,6 +121,8 @@ class Relay:
                     self.holding_back.set()
                 self.passing.wait()
                 time.sleep(self.delay if greeted else 0)
+                if greeted and source is client and is_delete(data):
+                    self.before_delete()
                 greeted |= source is server
                 if not data:
                     return

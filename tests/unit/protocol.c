@@ -313,6 +313,28 @@ START_TEST(slow_writes_do_not_cause_one_reconnection_after_another)
 }
 END_TEST
 
+START_TEST(a_refused_heartbeat_does_not_disturb_a_release)
+{
+    hold_at_7();
+    EXPECT(pass(2 * SECOND), "get a.7 watching; prove a.7");
+    EXPECT(got("host=h\n", 100), "");
+    ck_assert(strstr(release(0), "delete a.7"));
+    EXPECT(answer(STATUS_NO_PERMISSION), "");
+    EXPECT(answer(STATUS_OK), "released 0");
+}
+END_TEST
+
+START_TEST(a_spent_parent_that_is_gone_already_is_not_deleted)
+{
+    EXPECT(acquire(0, NEVER), "create /p; create a; list /p");
+    EXPECT(answer(STATUS_EXISTS), "");
+    EXPECT(created("a.2147483647", 100), "delete a.2147483647; get /p");
+    EXPECT(listed("a.2147483647"), "delete a.2147483647");
+    EXPECT(answer(STATUS_OK), "");
+    EXPECT(answer(STATUS_NO_NODE), "create /p; create b; list /p");
+}
+END_TEST
+
 TCase *protocol_tests(void)
 {
     TCase *tests = tcase_create("protocol");
@@ -339,5 +361,7 @@ TCase *protocol_tests(void)
     tcase_add_test(tests, a_lost_create_is_found_behind_a_barrier);
     tcase_add_test(tests, a_silent_server_is_left_and_the_loss_comes_by_the_clock);
     tcase_add_test(tests, slow_writes_do_not_cause_one_reconnection_after_another);
+    tcase_add_test(tests, a_refused_heartbeat_does_not_disturb_a_release);
+    tcase_add_test(tests, a_spent_parent_that_is_gone_already_is_not_deleted);
     return tests;
 }

@@ -61,6 +61,7 @@ static void try_to_block(zkl_hold *hold, int result, void *arg)
     EXPECT(zkl_release(hold), ZKL_EMISUSE);
     EXPECT(zkl_client_wait(scene->client, 1), ZKL_EMISUSE);
     EXPECT(zkl_leader(scene->client, main_path(), NULL, &leader), ZKL_EMISUSE);
+    EXPECT(zkl_revoke(scene->client, main_path(), ZKL_EVERY_HOLDER), ZKL_EMISUSE);
     EXPECT(zkl_once_per_key(hold, "job", 0, &run), ZKL_EMISUSE);
     EXPECT(zkl_client_dispatch(scene->client), ZKL_EMISUSE);
     /* These take the library's lock, so it cannot be held here. */
