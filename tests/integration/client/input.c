@@ -188,7 +188,7 @@ TEST(every_result_has_its_own_description)
     ck_assert_ptr_nonnull(zkl_strerror(INT32_MIN));
 }
 
-enum { MOST_HOLDS = 20000 };
+enum { MOST_HOLDS = 20000, MOST_PENDING = 500 };
 
 static _Atomic size_t grants;
 
@@ -205,7 +205,6 @@ static void count_grant(zkl_hold *hold, int result, void *arg)
 TEST(a_client_has_thousands_of_nodes_and_then_refuses, .heavy = true)
 {
     struct proxy *proxy = new_proxy();
-    /* Heartbeats queue behind these requests, which take half a minute on a busy machine. */
     zkl_client *client = client_behind(proxy, 2L * LONG_SESSION_MS);
     zkl_hold **holds = scratch(MOST_HOLDS * sizeof *holds);
     zkl_lock *lock = NULL;
@@ -219,6 +218,8 @@ TEST(a_client_has_thousands_of_nodes_and_then_refuses, .heavy = true)
     OK(finish(sample));
     for (int result = ZKL_OK; result == ZKL_OK; count += result == ZKL_OK) {
         ck_assert_uint_lt(count, MOST_HOLDS);
+        /* Heartbeats queue behind these requests, all of which can outlast a session. */
+        AWAIT(count - grants < MOST_PENDING);
         if (count % 20 == 0)
             lock = new_lock_at(kind_of(READER), client, text("%s%05zu", path_of_length(55), count));
         result = zkl_acquire_async(lock, ZKL_SHARED, ZKL_FOREVER, count_grant, NULL, &holds[count]);
@@ -226,8 +227,7 @@ TEST(a_client_has_thousands_of_nodes_and_then_refuses, .heavy = true)
             EXPECT(result, ZKL_ELIMIT);
     }
     ck_assert_uint_ge(count, 5000);
-    for (size_t awaited = count % 100; awaited <= count; awaited += 100)
-        AWAIT(grants >= awaited);
+    AWAIT(grants == count);
     ck_assert_uint_lt(count * node_bytes, 1 << 20);
     proxy_cut(proxy);
     OK(zkl_release(holds[--count]));
