@@ -22,8 +22,7 @@ static bool is_last(const struct ticket *lease)
 }
 
 /* The gate's delete cannot go out behind the lease's create, though that would save a round trip:
- * the server may reap the leases' empty parent at any moment, and the waiter would lose its turn.
- */
+ * the server may have reaped the leases' empty parent, and the waiter would lose its turn. */
 void gate_leave_if_through(struct ticket *lease)
 {
     if (is_last(lease) && lease->lane == LANE_ADMITTED)
