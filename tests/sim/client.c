@@ -169,7 +169,7 @@ static bool on_leader(struct lookout *lookout, struct bytes data, int64_t token)
         return true; /* nobody, or a stranger, whose number may be out of order */
     if (token < client->latest_leader)
         violation("tokens: an observer is shown a past leader");
-    client->latest_leader = later(client->latest_leader, token);
+    client->latest_leader = token;
     return true;
 }
 

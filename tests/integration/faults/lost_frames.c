@@ -85,8 +85,7 @@ TEST(a_create_that_commits_after_the_reconnect_makes_one_node, .kinds = EVERY_KI
     expect_one_hold(&scene, contender(kind, scene.client, ZKL_FOREVER));
 }
 
-/* Returns whether a waiter kept its place through the fault. */
-static bool keeps_its_place(const struct scene *scene, struct fault fault)
+static void keep_place_once(const struct scene *scene, struct fault fault)
 {
     const struct kind *kind = scene->kind;
     zkl_client *third = new_client();
@@ -102,40 +101,34 @@ static bool keeps_its_place(const struct scene *scene, struct fault fault)
     hand_over(first, second);
     OK(finish(second));
     AWAIT(subject->answered || last->answered);
+    ck_assert(subject->answered);
+    hand_over(subject, last);
+    OK(finish(last));
+}
 
-    bool kept = subject->answered;
+/* The fault strikes the create of a waiter's lease. */
+static void expect_place_kept(const struct kind *kind, enum action action, int32_t error)
+{
+    struct scene scene = new_scene(kind);
+    struct fault fault = {.at = final_create(kind, REQUEST), .action = action, .error = error};
 
-    hand_over(kept ? subject : last, kept ? last : subject);
-    OK(finish(kept ? last : subject));
-    return kept;
+    for (int round = 0; round < 3; round++)
+        keep_place_once(&scene, fault);
 }
 
 TEST(a_lease_whose_create_was_lost_keeps_its_place, .kinds = SEMAPHORE_KINDS)
 {
-    struct scene scene = new_scene(kind);
-    struct fault fault = {.at = final_create(kind, REQUEST), .action = CUT};
-
-    for (int round = 0; round < 3; round++)
-        ck_assert(keeps_its_place(&scene, fault));
+    expect_place_kept(kind, CUT, 0);
 }
 
 TEST(a_lease_whose_create_was_throttled_keeps_its_place, .kinds = SEMAPHORE_KINDS)
 {
-    struct scene scene = new_scene(kind);
-    struct fault fault = {
-        .at = final_create(kind, REQUEST), .action = FAIL, .error = WIRE_THROTTLED};
-
-    for (int round = 0; round < 3; round++)
-        ck_assert(keeps_its_place(&scene, fault));
+    expect_place_kept(kind, FAIL, WIRE_THROTTLED);
 }
 
 TEST(a_lease_whose_parent_was_reaped_keeps_its_place, .kinds = SEMAPHORE_KINDS)
 {
-    struct scene scene = new_scene(kind);
-    struct fault fault = {.at = final_create(kind, REQUEST), .action = FAIL, .error = WIRE_NO_NODE};
-
-    for (int round = 0; round < 3; round++)
-        ck_assert(keeps_its_place(&scene, fault));
+    expect_place_kept(kind, FAIL, WIRE_NO_NODE);
 }
 
 /* Scenario: a cancel or a timeout while the create, or the clean-up, is in flight. */
