@@ -63,7 +63,9 @@ _revoked_
 	Whether it has been asked to let go.
 
 The nodes are read one by one, so a contender that comes, goes or moves up
-meanwhile may be missing.
+meanwhile may be missing. A semaphore's holder that is a peer, or whose
+connection broke while it queued, may also be listed as a waiter for one round
+trip after its grant.
 
 # RETURN VALUE
 
